@@ -1,0 +1,97 @@
+//! The built-in algorithms. Each takes the sites as knapsack classes and gives a cut for each.
+
+mod baseline;
+mod exact;
+mod greedy;
+mod rcs;
+mod soo;
+mod soo_knapsack;
+
+use crate::cuts::{CutTable, Halt};
+use crate::scan::{Menu, SiteClasses};
+use crate::settings::Watch;
+use crate::threads::Threads;
+use crate::{Error, Problem, Proposal, Settings, Stop};
+
+/// A built-in algorithm.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// A plan proven to be within [`Settings::gap`] of the optimum.
+    #[default]
+    Exact,
+    /// The smallest legal cut everywhere.
+    Cloud,
+    /// Each site's fitting cut of least traffic. It finds a plan if there is one.
+    MinCut,
+    /// The heuristic of Ntumba, Georgantas and Christophides (2021). Optimal when the budget does not bind.
+    Soo,
+    /// Moves in order of RU saved for each byte. At most one move's saving above the LP bound.
+    SooKnapsack,
+    /// That paper's stateful baseline, reconstructed. It starts from [`Problem::previous`].
+    Rcs,
+}
+
+impl Algorithm {
+    /// Every built-in algorithm.
+    pub const ALL: &[Self] =
+        &[Self::Exact, Self::Cloud, Self::MinCut, Self::Soo, Self::SooKnapsack, Self::Rcs];
+
+    /// Its spelling in flags and plan files.
+    pub fn name(self) -> &'static str {
+        self.entry().0
+    }
+
+    fn entry(self) -> (&'static str, fn(Task) -> Option<Answer>) {
+        match self {
+            Self::Exact => ("exact", exact::run),
+            Self::Cloud => ("cloud", baseline::cloud),
+            Self::MinCut => ("min-cut", baseline::min_cut),
+            Self::Soo => ("soo", soo::run),
+            Self::SooKnapsack => ("soo-knapsack", soo_knapsack::run),
+            Self::Rcs => ("rcs", rcs::run),
+        }
+    }
+}
+
+/// What an algorithm is given.
+struct Task<'a> {
+    problem: &'a Problem,
+    sites: SiteClasses<'a>,
+    /// The table's index of the smallest legal cut.
+    cloud: u32,
+    watch: &'a Watch<'a>,
+    threads: Threads,
+}
+
+/// A cut for each site, which fits the site but may be over the budget.
+struct Answer {
+    cuts: Vec<u32>,
+    bound: Option<f64>,
+    price: Option<f64>,
+    stopped: Option<Stop>,
+}
+
+impl From<Vec<u32>> for Answer {
+    fn from(cuts: Vec<u32>) -> Self {
+        Self { cuts, bound: None, price: None, stopped: None }
+    }
+}
+
+pub(crate) fn propose(problem: &Problem, settings: &Settings) -> Result<Proposal, Error> {
+    let watch = Watch::new(settings);
+    let mut menu = match CutTable::new(problem, &watch) {
+        Ok(table) => Menu::new(problem, table),
+        Err(Halt::Stopped(stop)) => return Ok(Proposal::nothing().stopped(stop)),
+        Err(Halt::Failed(error)) => return Err(error),
+    };
+    let cloud = menu.table.include(problem, problem.application().smallest_cut());
+    let answer = Threads::scope(settings, problem.sites().len(), |threads| {
+        let sites = SiteClasses::new(problem, &menu);
+        settings.algorithm.entry().1(Task { problem, sites, cloud, watch: &watch, threads })
+    })?;
+    Ok(answer.map_or_else(Proposal::nothing, |answer| {
+        let proposal = Proposal::new(menu.table.plan(answer.cuts));
+        proposal.lower_bound(answer.bound).price(answer.price).stopped(answer.stopped)
+    }))
+}

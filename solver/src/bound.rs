@@ -1,0 +1,60 @@
+//! What a price proves, and the one pass that shows it.
+
+use crate::cuts::CutTable;
+use crate::knapsack::pick_all;
+use crate::limits::Owner;
+use crate::scan::{Menu, SiteClasses};
+use crate::threads::Threads;
+use crate::{Error, Problem};
+
+/// The lower bound on the objective that a price of bandwidth proves, with no trust in whoever found it.
+/// It is infinite when some site fits no cut.
+///
+/// # Errors
+/// The price is negative or not finite, or the application is too wide for its frontier to be listed.
+pub fn certified_bound(problem: &Problem, price: f64) -> Result<f64, Error> {
+    if !(price >= 0.0 && price.is_finite()) {
+        return Err(Owner::WHOLE.error("price", format!("price is {price}, but must be 0 or more")));
+    }
+    let mut pass = Pass::new(problem)?;
+    let (cost, traffic) = pass.run(price);
+    if traffic.is_infinite() {
+        return Ok(f64::INFINITY);
+    }
+    // With no budget there is nothing to charge for, and only a price of 0 proves anything.
+    let bound = if price == 0.0 { cost } else { cost + price * (traffic - pass.menu.budget) };
+    Ok(bound.max(0.0))
+}
+
+/// One scan that picks each site's best cut: the unit that benchmarks count in.
+#[doc(hidden)]
+pub struct Pass<'a> {
+    problem: &'a Problem,
+    menu: Menu,
+    threads: Threads,
+    pub cuts: Vec<u32>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(problem: &'a Problem) -> Result<Self, Error> {
+        let menu = Menu::new(problem, CutTable::unwatched(problem)?);
+        Ok(Self { problem, menu, threads: Threads::ONE, cuts: vec![0; problem.sites().len()] })
+    }
+
+    #[must_use]
+    pub fn scalar(mut self) -> Self {
+        self.menu.arch = pulp::Arch::Scalar;
+        self
+    }
+
+    /// Uses the rayon pool that is current.
+    #[must_use]
+    pub fn threaded(self) -> Self {
+        Self { threads: Threads::MANY, ..self }
+    }
+
+    /// The picks' total cost and traffic.
+    pub fn run(&mut self, price: f64) -> (f64, f64) {
+        pick_all(&SiteClasses::new(self.problem, &self.menu), price, self.threads, &mut self.cuts)
+    }
+}

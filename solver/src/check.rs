@@ -1,0 +1,154 @@
+//! The checker. It takes legality and figures from the graph alone, and trusts no algorithm or cut table.
+
+use crate::limits::TOLERANCE;
+use crate::sum::{Sum, accurate_sum};
+use crate::{Application, Cut, Error, NodeId, Objective, Plan, Problem, Resource, Subject};
+
+/// A little over the tolerance, so that rounding cannot fail a plan that a solver found just inside it.
+const ALLOWED: f64 = 1.0 + 1.02 * TOLERANCE;
+
+/// What a plan costs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Figures {
+    /// The weighted sum of `cru` and `nru`. A problem with no budget has none.
+    pub ru: Option<f64>,
+    /// The mean part of a site's capacity in use.
+    pub cru: f64,
+    /// The part of the budget in use, weighted by delay.
+    pub nru: Option<f64>,
+    /// B: the bytes a second that all sites send.
+    pub traffic: f64,
+    /// The sites whose cut differs from their previous one.
+    pub moves: usize,
+    /// What the problem minimises: RU, or B under [`Objective::Traffic`], plus the cost of the moves.
+    pub objective: f64,
+}
+
+/// A rule that a plan breaks. Operators and sites are indices; amounts include any headroom.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each field is named in its variant's line")]
+pub enum Violation {
+    /// `site`, the first of those with its cut, runs an `operator` that is not replicable.
+    NotReplicable { site: usize, operator: usize },
+    /// `site`, the first of those with its cut, lacks an `operator` that is pinned or feeds a local sink.
+    MissingPinned { site: usize, operator: usize },
+    /// `site`, the first of those with its cut, runs `operator` but not the `upstream` one that it reads.
+    MissingUpstream { site: usize, operator: usize, upstream: usize },
+    /// `site` has `used` more of the problem's resource than its `limit`.
+    Capacity { site: usize, used: f64, limit: f64 },
+    /// `site` has `used` more bytes a second than its uplink's `limit`.
+    Uplink { site: usize, used: f64, limit: f64 },
+    /// All sites together have `used` more bytes a second than the budget's `limit`.
+    Budget { used: f64, limit: f64 },
+}
+
+/// What [`check`] finds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Check {
+    /// The plan's figures, legal or not.
+    pub figures: Figures,
+    /// Empty when the plan is legal.
+    pub violations: Vec<Violation>,
+}
+
+/// Checks a plan against every rule, and works out its figures.
+///
+/// # Errors
+/// The plan is for another number of sites, or holds an operator index that the application lacks.
+pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
+    let sites = problem.sites();
+    if plan.sites() != sites.len() {
+        let message = format!("the plan has {} sites, and the problem {}", plan.sites(), sites.len());
+        return Err(Error::invalid(Subject::Whole, message));
+    }
+    let (rise, capacities, mut violations) = (1.0 + problem.headroom(), problem.capacities(), Vec::new());
+    let mut measured: Vec<Option<(f64, f64)>> = vec![None; plan.cuts.len()];
+    let [mut usage, mut traffic, mut delayed, mut delays] = [Sum::default(); 4];
+    let mut moves = 0;
+    for (site, &choice) in plan.choices.iter().enumerate() {
+        let (compute, sent) = match measured[choice as usize] {
+            Some(figures) => figures,
+            None => {
+                let cut = plan.cut(site);
+                if let Some(stray) =
+                    cut.operators().find(|&index| index >= problem.application().operators().len())
+                {
+                    return Err(Error::invalid(Subject::Site(site), format!("there is no operator {stray}")));
+                }
+                violations.extend(illegalities(problem.application(), cut, site));
+                *measured[choice as usize].insert(measure(problem, cut))
+            }
+        };
+        let (used, sent, limit) = (sites.rate[site] * compute, sites.rate[site] * sent, capacities[site]);
+        if used * rise > limit * ALLOWED {
+            violations.push(Violation::Capacity { site, used: used * rise, limit });
+        }
+        if let Some(limit) = sites.uplink.get(site).filter(|limit| sent * rise > limit * ALLOWED) {
+            violations.push(Violation::Uplink { site, used: sent * rise, limit });
+        }
+        usage.add(if used == 0.0 { 0.0 } else { used / limit });
+        traffic.add(sent);
+        if let Some(delay) = sites.delay.get(site) {
+            delayed.add(delay * sent);
+            delays.add(delay);
+        }
+        moves += usize::from(problem.previous().is_some_and(|old| old.is_move(site, plan.cut(site))));
+    }
+
+    let (count, traffic) = (sites.len() as f64, traffic.value());
+    if let Some(limit) = problem.bandwidth().filter(|limit| traffic * rise > limit * ALLOWED) {
+        violations.push(Violation::Budget { used: traffic * rise, limit });
+    }
+    let weighted = if delays.value() > 0.0 { delayed.value() / (delays.value() / count) } else { traffic };
+    let (cru, nru) = (usage.value() / count, problem.bandwidth().map(|budget| weighted / budget));
+    let ru = nru.map(|nru| problem.weights().0 * cru + problem.weights().1 * nru);
+    let plain = ru.filter(|_| problem.objective() != Objective::Traffic).unwrap_or(traffic);
+    let objective = plain + moves as f64 * problem.move_cost();
+    Ok(Check { figures: Figures { ru, cru, nru, traffic, moves, objective }, violations })
+}
+
+/// Whether a cut holds only replicable operators, every pinned one, and all upstream of its members.
+pub fn is_legal(application: &Application, cut: &Cut) -> bool {
+    cut.operators().all(|index| index < application.operators().len())
+        && illegalities(application, cut, 0).is_empty()
+}
+
+fn illegalities(application: &Application, cut: &Cut, site: usize) -> Vec<Violation> {
+    let mut found = Vec::new();
+    for (operator, figures) in application.operators().iter().enumerate() {
+        if cut.contains(operator) && !figures.replicable {
+            found.push(Violation::NotReplicable { site, operator });
+        }
+        if !cut.contains(operator) && figures.pinned {
+            found.push(Violation::MissingPinned { site, operator });
+        }
+    }
+    for edge in application.edges().iter().filter(|edge| application.is_at_site(edge.to, cut)) {
+        if let Some(upstream) = edge.from.operator().filter(|&upstream| !cut.contains(upstream)) {
+            found.push(match edge.to {
+                NodeId::Operator(operator) => Violation::MissingUpstream { site, operator, upstream },
+                _ => Violation::MissingPinned { site, operator: upstream },
+            });
+        }
+    }
+    found
+}
+
+/// A cut's compute and traffic. The solver has its own code for both, so that each checks the other.
+fn measure(problem: &Problem, cut: &Cut) -> (f64, f64) {
+    let application = problem.application();
+    let traffic = accurate_sum(application.leaving(cut).map(|edge| edge.flow));
+    let demands = application.edges().iter().filter_map(|edge| {
+        let operator = &application.operators()[edge.to.operator().filter(|&index| cut.contains(index))?];
+        match problem.resource() {
+            Resource::Memory => operator.cost.map(|cost| edge.flow * operator.window * cost),
+            Resource::Cpu => operator.speed.map(|speed| edge.flow / speed),
+        }
+    });
+    let sending =
+        problem.send_speed().filter(|_| problem.resource() == Resource::Cpu).map(|speed| traffic / speed);
+    (accurate_sum(demands.chain(sending)), traffic)
+}

@@ -1,0 +1,9 @@
+//! The cuts worth considering, listed once for each application.
+
+mod frontier;
+mod hull;
+mod table;
+
+pub(crate) use hull::{Hull, Valuation};
+pub(crate) use table::{CutTable, Halt};
+pub use table::{FrontierCut, frontier};

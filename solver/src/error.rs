@@ -1,0 +1,88 @@
+//! Why a problem was refused, and which part of it is at fault.
+
+/// The part of a problem or deployment that an [`Error`] is about. Indices count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// The whole, or one of its own settings.
+    Whole,
+    /// A source.
+    Source(usize),
+    /// An operator.
+    Operator(usize),
+    /// A sink.
+    Sink(usize),
+    /// A site.
+    Site(usize),
+    /// A machine of a deployment.
+    Machine(usize),
+    /// A link of a deployment.
+    Link(usize),
+}
+
+/// What kind of fault an [`Error`] reports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input breaks a rule of the model.
+    Invalid,
+    /// The input is past one of the [limits](crate::limits).
+    TooLarge,
+    /// An algorithm failed, or gave an answer that the checker rejected.
+    Failed,
+}
+
+/// Bad input or a failed run. An infeasible problem is a result, not an error.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct Error {
+    /// The kind of fault.
+    pub kind: ErrorKind,
+    /// The part at fault.
+    pub subject: Subject,
+    /// The subject's field at fault, spelled as in a problem file.
+    pub key: Option<&'static str>,
+    /// The entry at fault, where the field is a list.
+    pub entry: Option<usize>,
+    /// The cause, in words.
+    pub message: String,
+}
+
+impl Error {
+    /// A failed run, for an algorithm passed to [`solve_with`](crate::solve_with).
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Failed, ..Self::invalid(Subject::Whole, message) }
+    }
+
+    pub(crate) fn invalid(subject: Subject, message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::Invalid, subject, key: None, entry: None, message: message.into() }
+    }
+
+    pub(crate) fn too_large(message: impl Into<String>) -> Self {
+        Self { kind: ErrorKind::TooLarge, ..Self::invalid(Subject::Whole, message) }
+    }
+
+    pub(crate) fn key(self, key: &'static str) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    pub(crate) fn entry(self, entry: usize) -> Self {
+        Self { entry: Some(entry), ..self }
+    }
+}
+
+/// `; did you mean "x"?` for the known name nearest to `name`, or nothing when none is close.
+#[doc(hidden)]
+pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    // Edit distance is quadratic, so long names and long lists are cut short.
+    let fold = |text: &str| text.chars().take(64).collect::<String>().to_lowercase();
+    let name = fold(name);
+    known
+        .into_iter()
+        .take(20_000)
+        .map(|other| (strsim::normalized_damerau_levenshtein(&name, &fold(other)), other))
+        .filter(|(likeness, _)| *likeness >= 0.5)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map_or_else(String::new, |(_, other)| format!("; did you mean {other:?}?"))
+}

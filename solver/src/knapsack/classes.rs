@@ -1,0 +1,82 @@
+//! What the engine needs from a multiple-choice knapsack: take one item from each class, keep the total
+//! weight within a capacity, and minimise the total cost.
+
+use std::ops::Range;
+
+use crate::threads::Threads;
+
+/// The classes in one call of [`Classes::pick`]: few enough for the results to stay in the nearest cache.
+pub(crate) const BLOCK: usize = 256;
+
+/// One item for each class of a block. A class with no item has an infinite weight.
+pub(crate) struct Picks {
+    /// An item's index, in the bits of an `f64` so that it shares a vector lane with its figures.
+    pub item: [f64; BLOCK],
+    pub cost: [f64; BLOCK],
+    pub weight: [f64; BLOCK],
+}
+
+impl Picks {
+    pub fn new() -> Self {
+        Self { item: [0.0; BLOCK], cost: [0.0; BLOCK], weight: [0.0; BLOCK] }
+    }
+
+    #[inline(always)]
+    pub fn encode(item: u32) -> f64 {
+        f64::from_bits(item.into())
+    }
+
+    #[inline(always)]
+    pub fn item(&self, position: usize) -> u32 {
+        self.item[position].to_bits() as u32
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, position: usize, item: u32, cost: f64, weight: f64) {
+        self.item[position] = Self::encode(item);
+        self.cost[position] = cost;
+        self.weight[position] = weight;
+    }
+
+    #[inline]
+    pub fn copy_items(&self, items: &mut [u32]) {
+        items.iter_mut().zip(&self.item).for_each(|(item, bits)| *item = bits.to_bits() as u32);
+    }
+}
+
+/// Splits a range into blocks.
+pub(crate) fn blocks(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(BLOCK).map(move |start| start..range.end.min(start + BLOCK))
+}
+
+/// A change of item within a class, with the differences that it makes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Move {
+    pub item: u32,
+    pub cost: f64,
+    pub weight: f64,
+}
+
+impl Move {
+    /// What it loses once weight is charged at `price`: its reduced cost.
+    #[inline]
+    pub fn penalty(&self, price: f64) -> f64 {
+        self.cost + price * self.weight
+    }
+}
+
+pub(crate) trait Classes: Sync + Sized {
+    fn len(&self) -> usize;
+
+    /// Those classes alone, renumbered from 0, with the same item indices.
+    fn subset(&self, classes: &[u32], threads: Threads) -> Self;
+
+    /// Picks each class's item of least `cost + price × weight`; of equals, the lightest.
+    /// An infinite price picks the lightest item, and of those the cheapest.
+    fn pick(&self, price: f64, block: Range<usize>, picks: &mut Picks);
+
+    fn step(&self, class: usize, from: u32, to: u32) -> Move;
+
+    /// Appends a class's moves from an item whose penalty is below `limit`.
+    fn moves(&self, class: usize, from: u32, price: f64, limit: f64, moves: &mut Vec<Move>);
+}

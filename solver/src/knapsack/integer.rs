@@ -1,0 +1,129 @@
+//! Knapsacks of whole numbers, solved exactly.
+
+use super::classes::Classes;
+use super::goal::Tolerance;
+use super::listed::Listed;
+use super::price::relax;
+use super::search::{Searched, search};
+use crate::settings::Watch;
+use crate::threads::Threads;
+use crate::{Error, Settings, Stop, Subject};
+
+/// Up to this, `f64` adds and subtracts whole numbers with no rounding.
+const EXACT: u64 = 1 << 52;
+
+/// Take exactly one item from each class, keep the weight within a capacity, and maximise the profit.
+#[derive(Clone, Debug)]
+pub struct Knapsack {
+    pub(super) listed: Listed,
+    capacity: u64,
+    /// The sums over classes of the greatest profit and the greatest weight.
+    most: (u64, u64),
+    /// What every difference of profit within a class is a multiple of.
+    profit_unit: u64,
+}
+
+/// An answer to a [`Knapsack`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Packing {
+    /// The index of the item taken from each class.
+    pub choices: Vec<usize>,
+    /// Their total profit.
+    pub profit: u64,
+    /// Their total weight.
+    pub weight: u64,
+    /// No packing has more profit. Unless the search was stopped, it equals `profit`.
+    pub upper_bound: u64,
+    /// Why the search ended without a proof.
+    pub stopped: Option<Stop>,
+}
+
+impl Knapsack {
+    /// A knapsack with no classes yet.
+    pub fn new(capacity: u64) -> Self {
+        Self { listed: Listed::new(), capacity, most: (0, 0), profit_unit: 0 }
+    }
+
+    /// Adds a class of `(profit, weight)` items.
+    ///
+    /// # Errors
+    /// The class is empty, or the classes' greatest profits or weights add up to more than 2⁵².
+    pub fn push_class(&mut self, items: impl IntoIterator<Item = (u64, u64)>) -> Result<(), Error> {
+        let items: smallvec::SmallVec<[(u64, u64); 16]> = items.into_iter().collect();
+        let Some(&(first_profit, _)) = items.first() else {
+            return Err(Error::invalid(Subject::Whole, "a class has no items"));
+        };
+        let greatest = items.iter().fold((0, 0), |most, item| (item.0.max(most.0), item.1.max(most.1)));
+        let most = (self.most.0.saturating_add(greatest.0), self.most.1.saturating_add(greatest.1));
+        if most.0.max(most.1) > EXACT {
+            return Err(Error::too_large("the profits or weights add up to more than the limit of 2^52"));
+        }
+        if self.listed.len() == crate::limits::SITES {
+            return Err(Error::too_large(format!(
+                "there are more classes than the limit of {}",
+                self.listed.len()
+            )));
+        }
+        self.most = most;
+        for &(profit, _) in &items {
+            let mut other = profit.abs_diff(first_profit);
+            while other != 0 && self.profit_unit != 1 {
+                (self.profit_unit, other) = (other, self.profit_unit % other);
+            }
+        }
+        self.listed.push(items.iter().map(|&(profit, weight)| (-(profit as f64), weight as f64)));
+        Ok(())
+    }
+
+    /// Finds the best packing, or `None` when even the lightest items do not fit.
+    /// Of the settings it heeds the limits on time, memory and threads, and the interrupt.
+    ///
+    /// # Errors
+    /// The settings are out of range.
+    pub fn solve(&self, settings: &Settings) -> Result<Option<Packing>, Error> {
+        settings.validate()?;
+        let watch = Watch::new(settings);
+        let searched = Threads::scope(settings, self.listed.len(), |threads| self.search(&watch, threads))?;
+        searched.map(|searched| self.packing(&searched)).transpose()
+    }
+
+    pub(super) fn search(&self, watch: &Watch, threads: Threads) -> Option<Searched> {
+        let relaxation = relax(&self.listed, self.capacity.min(EXACT) as f64, threads)?;
+        // A better packing is better by a whole unit. Sums are exact, but the bounds multiply by the price.
+        let unit = self.profit_unit.max(1) as f64;
+        let absolute = unit - (unit / 1024.0).max(self.rounding());
+        Some(search(&self.listed, relaxation, Tolerance { relative: 0.0, absolute }, watch, threads))
+    }
+
+    /// The most by which rounding can raise a bound that is near the best profit.
+    fn rounding(&self) -> f64 {
+        4.0 * f64::EPSILON * self.most.0 as f64
+    }
+
+    fn packing(&self, searched: &Searched) -> Result<Packing, Error> {
+        let (mut profit, mut weight) = (0, 0);
+        for (class, &item) in searched.items.iter().enumerate() {
+            let item = self.listed.item(class, item);
+            profit += -item.0 as u64;
+            weight += item.1 as u64;
+        }
+        if weight > self.capacity {
+            return Err(Error::failed(
+                "the search returned a packing that is too heavy; this is a bug in fogcut",
+            ));
+        }
+        let upper_bound = match searched.stopped {
+            Some(_) => ((self.rounding() - searched.bound) as u64).max(profit),
+            None => profit,
+        };
+        let choices = searched.items.iter().map(|&item| item as usize).collect();
+        Ok(Packing {
+            choices,
+            profit,
+            weight,
+            upper_bound,
+            stopped: searched.stopped.filter(|_| upper_bound > profit),
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! The bound for cores whose weights are mostly multiples of one unit.
+//!
+//! A solution costs the root bound, plus its moves' penalties, plus the price of its unused capacity.
+//! Moves on the lattice cannot change the unused capacity modulo the unit. So only the odd classes matter,
+//! and a small dynamic program over remainders finds the least that they and the waste must cost together.
+
+use super::core::Core;
+use super::goal::Goal;
+
+const SAMPLE: usize = 24;
+const MOST_UNITS: usize = 4;
+const MOST_REMAINDERS: usize = 4096;
+/// How far, relatively, a weight may be from a multiple of the unit and still be on the lattice.
+const ON_LATTICE: f64 = 16.0 * f64::EPSILON;
+
+pub(super) struct Lattice {
+    /// What any solution costs above the root bound.
+    pub excess: f64,
+    /// Capacity that no solution can use.
+    pub waste: f64,
+    /// Positions in the core of the odd classes that the best remainder moves.
+    pub promising: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Remainder {
+    unused: f64,
+    penalty: f64,
+    link: usize,
+}
+
+pub(super) fn bound(core: &Core, goal: &Goal) -> Lattice {
+    let mut best = Lattice { excess: 0.0, waste: 0.0, promising: Vec::new() };
+    for unit in likely_units(core, goal.price) {
+        // The excess is below the price of one unit, and the units come largest first.
+        if goal.price * unit <= best.excess || goal.root() + best.excess >= goal.cutoff() {
+            break;
+        }
+        let found = bound_for_unit(core, goal, unit);
+        let waste = best.waste.max(found.waste);
+        if found.excess >= best.excess {
+            best = found;
+        }
+        best.waste = waste;
+    }
+    best
+}
+
+/// Units that at least half of the moves nearest the price are multiples of, largest first.
+fn likely_units(core: &Core, price: f64) -> Vec<f64> {
+    let stride = (core.moves.len() / 512).max(1);
+    let moves = core.moves.iter().step_by(stride).filter(|step| step.weight != 0.0);
+    let mut nearest: Vec<(f64, f64)> =
+        moves.map(|step| ((step.penalty(price) / (price * step.weight)).abs(), step.weight.abs())).collect();
+    if nearest.len() > SAMPLE {
+        nearest.select_nth_unstable_by(SAMPLE, |a, b| a.0.total_cmp(&b.0));
+        nearest.truncate(SAMPLE);
+    }
+    let weights: Vec<f64> = nearest.into_iter().map(|(_, weight)| weight).collect();
+    let mut units: Vec<f64> = Vec::new();
+    let mut chained = weights.first().copied();
+    for pair in weights.windows(2) {
+        let shared = common_unit(pair[0], pair[1]);
+        // Pairs alone would miss the 1 that 6, 10 and 15 share.
+        chained =
+            shared.map(|unit| chained.and_then(|other| common_unit(unit, other)).unwrap_or(unit)).or(chained);
+        for unit in [shared, chained].into_iter().flatten() {
+            let multiples =
+                || weights.iter().filter(|&&weight| offset(weight, unit) <= ON_LATTICE * weight).count();
+            if units.iter().all(|known| (known - unit).abs() > 1e-9 * unit)
+                && 2 * multiples() >= weights.len()
+            {
+                units.push(unit);
+            }
+        }
+    }
+    units.sort_by(|a, b| b.total_cmp(a));
+    units.drain(..units.len().saturating_sub(MOST_UNITS));
+    units
+}
+
+#[inline]
+fn offset(weight: f64, unit: f64) -> f64 {
+    // Adding and taking away 2^52 rounds to a whole number without a call into the maths library.
+    const WHOLE: f64 = 4_503_599_627_370_496.0;
+    (weight - ((weight / unit + WHOLE) - WHOLE) * unit).abs()
+}
+
+/// Euclid's algorithm, carrying a bound on each remainder's error. A wrong unit weakens the bound but
+/// cannot make it false, since each weight's offset from the lattice is measured afterwards.
+fn common_unit(first: f64, second: f64) -> Option<f64> {
+    let whole = first.fract() == 0.0 && second.fract() == 0.0 && first.max(second) < 2_f64.powi(53);
+    let noise = if whole { 0.0 } else { 2.0 * f64::EPSILON };
+    let (mut a, mut b) = ((first, noise * first), (second, noise * second));
+    while b.0 > b.1 {
+        let times = (a.0 / b.0).round();
+        (a, b) = (b, ((a.0 - times * b.0).abs(), a.1 + times * b.1));
+    }
+    (b.1 < 0.01 * a.0).then(|| first / (first / a.0).round())
+}
+
+fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
+    let (price, limit) = (goal.price, goal.limit());
+    let mut error = 0.0;
+    let mut odd: Vec<(f64, u32)> = Vec::new();
+    for position in 0..core.classes.len() {
+        let (mut drift, mut least_odd) = (0.0_f64, f64::INFINITY);
+        for step in core.moves_of(position).iter().filter(|step| step.penalty(price) < limit) {
+            let (size, offset) = (step.weight.abs(), offset(step.weight.abs(), unit));
+            if offset <= ON_LATTICE * size {
+                drift = drift.max(offset + f64::EPSILON * size);
+            } else {
+                least_odd = least_odd.min(step.penalty(price));
+                drift = drift.max(f64::EPSILON * (size + unit));
+            }
+        }
+        error += drift;
+        if least_odd.is_finite() {
+            odd.push((least_odd, position as u32));
+        }
+    }
+    // Rounding must never carry a remainder of 0 round to a whole unit, so it is pushed up and taken off again.
+    let unused = (goal.slack + error).rem_euclid(unit);
+    let waste = if odd.is_empty() { (unused - 2.0 * error).max(0.0) } else { 0.0 };
+    let (least, promising) = least_excess(core, price, unit, unused, odd);
+    Lattice { excess: (least - 2.0 * error * price).max(0.0), waste, promising }
+}
+
+/// The least sum of odd moves' penalties and the price of the remainder, and the classes that give it.
+fn least_excess(
+    core: &Core,
+    price: f64,
+    unit: f64,
+    unused: f64,
+    mut odd: Vec<(f64, u32)>,
+) -> (f64, Vec<u32>) {
+    let mut best = Remainder { unused, penalty: 0.0, link: usize::MAX };
+    let excess = |state: &Remainder| state.penalty + price * state.unused;
+    odd.retain(|&(penalty, _)| penalty < excess(&best));
+    odd.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    let (mut states, mut trail, mut work) = (vec![best], Vec::new(), 0);
+    let mut unexplored = f64::INFINITY;
+    for (least_penalty, position) in odd {
+        let moves = core.moves_of(position as usize);
+        work += states.len() * moves.len();
+        if least_penalty >= excess(&best) || states.len() > MOST_REMAINDERS || work > 16 * MOST_REMAINDERS {
+            unexplored = least_penalty.max(0.0);
+            break;
+        }
+        for index in 0..states.len() {
+            let from = states[index];
+            for step in moves {
+                let penalty = from.penalty + step.penalty(price).max(0.0);
+                if penalty < excess(&best) {
+                    trail.push((from.link, position));
+                    let state = Remainder {
+                        unused: (from.unused - step.weight).rem_euclid(unit),
+                        penalty,
+                        link: trail.len() - 1,
+                    };
+                    best = if excess(&state) < excess(&best) { state } else { best };
+                    states.push(state);
+                }
+            }
+        }
+        // A state can be imitated by one with a larger remainder that leaves the difference unused.
+        states.sort_by(|a, b| b.unused.total_cmp(&a.unused).then(a.penalty.total_cmp(&b.penalty)));
+        let mut imitation = f64::INFINITY;
+        states.retain(|state| {
+            let needed = excess(state) < imitation;
+            imitation = imitation.min(excess(state));
+            needed && state.penalty < excess(&best)
+        });
+    }
+    let path = std::iter::successors(trail.get(best.link), |link| trail.get(link.0));
+    (excess(&best).min(unexplored), path.map(|link| link.1).collect())
+}

@@ -1,0 +1,357 @@
+//! Solves the linear relaxation by searching for the price of weight.
+//!
+//! A class that picks the same item at both ends of a bracket on the price is settled. A sample guesses a
+//! narrow bracket, one scan confirms it, and the search goes on over the few classes left open.
+
+use std::ops::Range;
+
+use super::classes::{BLOCK, Classes, Move, Picks, blocks};
+use crate::sum::{Sum, accurate_sum, block_sum};
+use crate::threads::{CHUNK, Threads};
+
+/// Up to this many classes, scanning them all at each step is cheaper than sampling.
+const FEW: usize = 4096;
+/// A bracket this narrow holds one slope, shared by every class that is open in it.
+const TIE: f64 = 1e-11;
+/// The classes on each side of the split that are reported as near the price.
+const WINDOW: usize = 256;
+/// The relative rounding error of a scan's totals.
+pub(crate) const SCAN_ERROR: f64 = 32.0 * f64::EPSILON;
+
+/// The optimum of the relaxation, rounded down to whole items.
+pub(crate) struct Relaxation {
+    pub price: f64,
+    /// An item for each class. They fit, and each is best at the price.
+    pub items: Vec<u32>,
+    pub cost: f64,
+    pub slack: f64,
+    /// No solution costs less.
+    pub bound: f64,
+    /// The class and move that the relaxation takes a fraction of.
+    pub split: Option<(usize, Move)>,
+    /// Some classes with a move whose slope is close to the price.
+    pub near: Vec<u32>,
+}
+
+/// The totals when each class takes its best item at a price.
+#[derive(Clone)]
+struct Totals {
+    price: f64,
+    cost: f64,
+    weight: f64,
+    /// Cost and weight for each chunk.
+    chunks: Vec<(f64, f64)>,
+}
+
+impl Totals {
+    fn new(price: f64, chunks: Vec<(f64, f64)>) -> Self {
+        let cost = accurate_sum(chunks.iter().map(|chunk| chunk.0));
+        Self { price, cost, weight: accurate_sum(chunks.iter().map(|chunk| chunk.1)), chunks }
+    }
+
+    fn bound(&self, capacity: f64) -> f64 {
+        if self.price.is_infinite() {
+            return f64::NEG_INFINITY;
+        }
+        let error = SCAN_ERROR * (self.cost.abs() + self.price * self.weight.abs());
+        self.cost + self.price * (self.weight - capacity) - error
+    }
+}
+
+#[derive(Default)]
+struct Tally(Sum, Sum);
+
+impl Tally {
+    fn add(&mut self, picks: &Picks, len: usize) {
+        self.0.add(block_sum(&picks.cost[..len]));
+        self.1.add(block_sum(&picks.weight[..len]));
+    }
+
+    fn value(&self) -> (f64, f64) {
+        (self.0.value(), self.1.value())
+    }
+}
+
+fn scan_chunk(classes: &impl Classes, price: f64, chunk: Range<usize>, items: &mut [u32]) -> (f64, f64) {
+    let (mut picks, mut tally) = (Picks::new(), Tally::default());
+    let mut outputs = items.chunks_mut(BLOCK);
+    for block in blocks(chunk) {
+        classes.pick(price, block.clone(), &mut picks);
+        tally.add(&picks, block.len());
+        if let Some(items) = outputs.next() {
+            picks.copy_items(items);
+        }
+    }
+    tally.value()
+}
+
+fn totals(classes: &impl Classes, price: f64, threads: Threads) -> Totals {
+    Totals::new(price, threads.map(classes.len(), |chunk| scan_chunk(classes, price, chunk, &mut [])))
+}
+
+/// One pass: writes each class's best item at a price, and returns the total cost and weight.
+pub(crate) fn pick_all(
+    classes: &impl Classes,
+    price: f64,
+    threads: Threads,
+    items: &mut [u32],
+) -> (f64, f64) {
+    let all =
+        Totals::new(price, threads.map_mut(items, |chunk, items| scan_chunk(classes, price, chunk, items)));
+    (all.cost, all.weight)
+}
+
+/// Prices at which the picks are too heavy (`low`) and light enough (`high`).
+#[derive(Clone)]
+struct Bracket {
+    low: Totals,
+    high: Totals,
+}
+
+impl Bracket {
+    /// Scans at both prices. Where `items` is not empty, writes the picks at `high` to it and lists the
+    /// classes whose picks differ.
+    fn scan(
+        classes: &impl Classes,
+        low: f64,
+        high: f64,
+        threads: Threads,
+        items: &mut [u32],
+    ) -> (Self, Vec<u32>) {
+        let both = |chunk: Range<usize>, items: &mut [u32]| {
+            let (mut heavy, mut light) = (Picks::new(), Picks::new());
+            let (mut heavy_tally, mut light_tally) = (Tally::default(), Tally::default());
+            let (mut open, mut found) = (Vec::new(), [0; BLOCK]);
+            let mut outputs = items.chunks_mut(BLOCK);
+            for block in blocks(chunk) {
+                classes.pick(low, block.clone(), &mut heavy);
+                classes.pick(high, block.clone(), &mut light);
+                heavy_tally.add(&heavy, block.len());
+                light_tally.add(&light, block.len());
+                if let Some(items) = outputs.next() {
+                    light.copy_items(items);
+                    let mut count = 0;
+                    for position in 0..items.len().min(BLOCK) {
+                        found[count % BLOCK] = (block.start + position) as u32;
+                        count += usize::from(heavy.item(position) != light.item(position));
+                    }
+                    open.extend_from_slice(&found[..count]);
+                }
+            }
+            (heavy_tally.value(), light_tally.value(), open)
+        };
+        let parts = if items.is_empty() {
+            threads.map(classes.len(), |chunk| both(chunk, &mut []))
+        } else {
+            threads.map_mut(items, both)
+        };
+        let low = Totals::new(low, parts.iter().map(|part| part.0).collect());
+        let high = Totals::new(high, parts.iter().map(|part| part.1).collect());
+        (Self { low, high }, parts.iter().map(|part| &part.2[..]).collect::<Vec<_>>().concat())
+    }
+
+    /// The price at which the two ends' picks are worth the same.
+    fn chord(&self) -> f64 {
+        (self.high.cost - self.low.cost) / (self.low.weight - self.high.weight)
+    }
+
+    /// Cuts the bracket at its chord, again and again, until both ends are optimal at the chord or their
+    /// weights are within `precision`. Returns the best bound met.
+    fn close(&mut self, classes: &impl Classes, capacity: f64, precision: f64, threads: Threads) -> f64 {
+        let mut bound = self.low.bound(capacity).max(self.high.bound(capacity));
+        while self.low.weight - self.high.weight > precision {
+            let price = self.chord();
+            if !(price > self.low.price && price < self.high.price) {
+                break;
+            }
+            let middle = totals(classes, price, threads);
+            bound = bound.max(middle.bound(capacity));
+            let end = if middle.weight > capacity { &mut self.low } else { &mut self.high };
+            let nothing_new = middle.weight == end.weight;
+            *end = middle;
+            if nothing_new {
+                break;
+            }
+        }
+        bound
+    }
+
+    /// Prices that should enclose the optimal one, judged from a sample.
+    fn guess(&self, classes: &impl Classes, capacity: f64) -> (f64, f64) {
+        let len = classes.len() as u64;
+        let size = ((len as f64).sqrt() as u64 * 2).clamp(512, 8192);
+        // One class from each stretch, at an offset that no period in the input can match.
+        let stride = len / size;
+        let offset = |index: u64| (index.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % stride;
+        let chosen: Vec<u32> = (0..size).map(|index| (index * len / size + offset(index)) as u32).collect();
+        let sample = classes.subset(&chosen, Threads::ONE);
+        let (whole, _) = Self::scan(&sample, self.low.price, self.high.price, Threads::ONE, &mut []);
+
+        let mut squares = 0.0;
+        each_open(&sample, &whole, 0..sample.len(), |_, _, step| squares += step.weight * step.weight);
+        let fraction = (capacity - self.high.weight) / (self.low.weight - self.high.weight);
+        let target = whole.high.weight + fraction * (whole.low.weight - whole.high.weight);
+        // About three standard errors.
+        let margin = 3.0 * (squares * (fraction * (1.0 - fraction)).max(0.02)).sqrt();
+
+        let mut bracket = whole.clone();
+        let mut enclose = |weight: f64| {
+            if !(weight >= whole.high.weight && weight < whole.low.weight) {
+                return None;
+            }
+            if weight < bracket.high.weight {
+                bracket = Self { low: bracket.high.clone(), high: whole.high.clone() };
+            }
+            bracket.close(&sample, weight, margin / 2.0, Threads::ONE);
+            let jumps = bracket.low.weight - bracket.high.weight > margin / 2.0;
+            let (chord, ends) = (bracket.chord(), (bracket.low.price, bracket.high.price));
+            Some(if jumps { (chord * (1.0 - TIE / 4.0), chord * (1.0 + TIE / 4.0)) } else { ends })
+        };
+        let low = enclose(target + margin).map_or(self.low.price, |ends| ends.0.max(self.low.price));
+        let high = enclose(target - margin).map_or(self.high.price, |ends| ends.1.min(self.high.price));
+        if low < high { (low, high) } else { (self.low.price, self.high.price) }
+    }
+}
+
+/// Visits each class whose picks at the two ends differ, with its light item and the move to its heavy one.
+fn each_open(
+    classes: &impl Classes,
+    ends: &Bracket,
+    range: Range<usize>,
+    mut visit: impl FnMut(usize, u32, Move),
+) {
+    let (mut heavy, mut light) = (Picks::new(), Picks::new());
+    for block in blocks(range) {
+        classes.pick(ends.low.price, block.clone(), &mut heavy);
+        classes.pick(ends.high.price, block.clone(), &mut light);
+        for (at, class) in block.enumerate().filter(|&(at, _)| heavy.item(at) != light.item(at)) {
+            let (cost, weight) = (heavy.cost[at] - light.cost[at], heavy.weight[at] - light.weight[at]);
+            visit(class, light.item(at), Move { item: heavy.item(at), cost, weight });
+        }
+    }
+}
+
+/// Solves the relaxation, or gives `None` when even the lightest items do not fit.
+pub(crate) fn relax(classes: &impl Classes, capacity: f64, threads: Threads) -> Option<Relaxation> {
+    let (bracket, _) = Bracket::scan(classes, 0.0, f64::INFINITY, threads, &mut []);
+    if bracket.high.weight.is_infinite() || bracket.high.weight > capacity {
+        return None;
+    }
+    let mut items = vec![0; classes.len()];
+    if bracket.low.weight > capacity {
+        return Some(narrow(classes, capacity, bracket, threads, items));
+    }
+    let (cost, weight) = pick_all(classes, 0.0, threads, &mut items);
+    let slack = capacity - weight;
+    Some(Relaxation { price: 0.0, items, cost, slack, bound: cost, split: None, near: Vec::new() })
+}
+
+fn narrow<C: Classes>(
+    classes: &C,
+    capacity: f64,
+    mut bracket: Bracket,
+    threads: Threads,
+    mut items: Vec<u32>,
+) -> Relaxation {
+    let is_tie = |low: f64, high: f64| high - low <= TIE * low;
+    for _ in 0..if classes.len() > FEW { 4 } else { 0 } {
+        let (low, high) = bracket.guess(classes, capacity);
+        let output = if is_tie(low, high) { &mut [] } else { &mut items[..] };
+        let (trial, open) = Bracket::scan(classes, low, high, threads, output);
+        if trial.low.weight <= capacity {
+            bracket.high = trial.low;
+        } else if trial.high.weight > capacity {
+            bracket.low = trial.high;
+        } else if is_tie(low, high) {
+            let bound = trial.low.bound(capacity).max(trial.high.bound(capacity));
+            return round_down(classes, capacity, &trial, bound, threads, items);
+        } else if open.len() <= classes.len() / 2 {
+            return narrow_open(classes, capacity, &trial, &open, threads, items);
+        } else {
+            bracket = trial;
+            break;
+        }
+    }
+    let bound = bracket.close(classes, capacity, 0.0, threads);
+    round_down(classes, capacity, &bracket, bound, threads, items)
+}
+
+/// Goes on with the open classes alone. `items` holds the picks at the bracket's high end.
+fn narrow_open<C: Classes>(
+    classes: &C,
+    capacity: f64,
+    outer: &Bracket,
+    open: &[u32],
+    threads: Threads,
+    mut items: Vec<u32>,
+) -> Relaxation {
+    let subset = classes.subset(open, threads);
+    let (inner, _) = Bracket::scan(&subset, outer.low.price, outer.high.price, threads, &mut []);
+    let settled_cost = outer.high.cost - inner.high.cost;
+    let room = inner.high.weight + (capacity - outer.high.weight);
+    let found = narrow(&subset, room, inner, threads, vec![0; open.len()]);
+    open.iter().zip(&found.items).for_each(|(&class, &item)| items[class as usize] = item);
+    let error = SCAN_ERROR * (outer.high.cost.abs() + found.price * outer.high.weight.abs());
+    Relaxation {
+        items,
+        cost: settled_cost + found.cost,
+        bound: settled_cost + found.bound - error,
+        split: found.split.map(|(class, step)| (open[class] as usize, step)),
+        near: found.near.iter().map(|&class| open[class as usize]).collect(),
+        ..found
+    }
+}
+
+/// Both ends are optimal at the price, so classes take their heavy pick in order until one does not fit.
+fn round_down(
+    classes: &impl Classes,
+    capacity: f64,
+    bracket: &Bracket,
+    bound: f64,
+    threads: Threads,
+    mut items: Vec<u32>,
+) -> Relaxation {
+    let Bracket { low, high } = bracket;
+    let (mut slack, mut cost) = (Sum::default(), Sum::default());
+    slack.add(capacity - high.weight);
+    cost.add(high.cost);
+    let mut boundary = 0;
+    while boundary + 1 < low.chunks.len() {
+        let (heavy, light) = (low.chunks[boundary], high.chunks[boundary]);
+        if heavy.1 - light.1 > slack.value() {
+            break;
+        }
+        slack.add(light.1 - heavy.1);
+        cost.add(heavy.0 - light.0);
+        boundary += 1;
+    }
+    let start = boundary * CHUNK;
+    threads.map_mut(&mut items, |chunk, items| {
+        scan_chunk(classes, if chunk.start < start { low.price } else { high.price }, chunk, items)
+    });
+
+    let (mut split, mut last) = (None, None);
+    each_open(classes, bracket, start..classes.len().min(start + CHUNK), |class, light, step| {
+        if split.is_some() {
+            return;
+        }
+        if step.weight > 0.0 {
+            last = Some((class, light, step.item));
+        }
+        if step.weight > slack.value().max(0.0) {
+            split = Some((class, classes.step(class, light, step.item)));
+        } else {
+            items[class] = step.item;
+            slack.add(-step.weight);
+            cost.add(step.cost);
+        }
+    });
+    // One class's own slope has none of the rounding of the totals.
+    let slope =
+        last.map(|(class, light, heavy)| classes.step(class, light, heavy)).map(|m| -m.cost / m.weight);
+    let price = slope.filter(|slope| slope.is_finite()).unwrap_or(low.price).clamp(low.price, high.price);
+    let centre = last.map_or(start, |(class, ..)| class);
+    let reach = if classes.len() <= FEW { FEW } else { WINDOW };
+    let near = (centre.saturating_sub(reach) as u32..classes.len().min(centre + reach) as u32).collect();
+    Relaxation { price, items, cost: cost.value(), slack: slack.value().max(0.0), bound, split, near }
+}

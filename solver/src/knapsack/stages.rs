@@ -1,0 +1,163 @@
+//! Orders the core for the dynamic program, and merges equal classes.
+
+use std::ops::Range;
+
+use super::classes::Move;
+use super::core::Core;
+
+/// One step of the dynamic program: a bundle of equal classes that all make the same move, or none.
+#[derive(Clone)]
+pub(super) struct Stage {
+    /// Its classes, in [`Stages::members`].
+    members: Range<u32>,
+}
+
+/// What a set of stages could still do for a state.
+#[derive(Clone, Copy)]
+pub(super) struct Prospect {
+    /// The most that a unit of added weight saves. At most the price.
+    pub saving: f64,
+    /// The least that shedding a unit of weight costs. At least the price.
+    pub shedding: f64,
+    /// The most weight that can be added.
+    pub add: f64,
+    /// The most weight that can be shed.
+    pub shed: f64,
+    /// The least penalty of any move.
+    pub penalty: f64,
+}
+
+impl Prospect {
+    const NOTHING: Self =
+        Self { saving: 0.0, shedding: f64::MAX, add: 0.0, shed: 0.0, penalty: f64::INFINITY };
+
+    /// True of any set of stages.
+    pub fn anything(price: f64) -> Self {
+        Self { saving: price, shedding: price, add: f64::MAX, shed: f64::MAX, penalty: 0.0 }
+    }
+}
+
+pub(super) struct Stages<'a> {
+    core: &'a Core,
+    /// Positions in the core, with equal classes side by side.
+    members: Vec<u32>,
+    pub list: Vec<Stage>,
+}
+
+impl<'a> Stages<'a> {
+    /// Puts the `first` positions first, and then the classes with a move nearest the price in slope.
+    pub fn new(core: &'a Core, price: f64, limit: f64, first: &[u32]) -> Self {
+        let mut keyed: Vec<(u64, u32)> = Vec::with_capacity(core.classes.len());
+        for position in 0..core.classes.len() {
+            let (mut distance, mut hash) = (f64::INFINITY, 0_u64);
+            for step in core.moves_of(position) {
+                if step.penalty(price) < limit {
+                    distance = distance.min((step.penalty(price) / (price * step.weight)).abs().min(1e30));
+                }
+                hash = (hash.rotate_left(29) ^ step.weight.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            }
+            // Equal slopes differ by rounding. Their order is by hash, which mixes directions and sizes.
+            let rank =
+                if first.contains(&(position as u32)) { 0 } else { (distance.max(1e-12) as f32).to_bits() };
+            if distance.is_finite() {
+                keyed.push((u64::from(rank) << 32 | hash >> 32, position as u32));
+            }
+        }
+        keyed.sort_unstable();
+        let members: Vec<u32> = keyed.into_iter().map(|(_, position)| position).collect();
+
+        let (mut bundles, mut start) = (Vec::with_capacity(members.len()), 0);
+        for run in members.chunk_by(|&a, &b| core.moves_of(a as usize) == core.moves_of(b as usize)) {
+            for size in bundle_sizes(run.len(), core.moves_of(run[0] as usize).len() + 1) {
+                bundles.push(Stage { members: start..start + size as u32 });
+                start += size as u32;
+            }
+        }
+        Self { core, members, list: bundles }
+    }
+
+    pub fn is_merged(&self) -> bool {
+        self.list.len() < self.members.len()
+    }
+
+    #[inline]
+    pub fn moves(&self, stage: &Stage) -> impl Iterator<Item = Move> + Clone + use<'a> {
+        let size = stage.members.len() as f64;
+        let single = self.core.moves_of(self.members[stage.members.start as usize] as usize);
+        single.iter().map(move |step| Move {
+            item: step.item,
+            cost: step.cost * size,
+            weight: step.weight * size,
+        })
+    }
+
+    pub fn classes(&self, stage: &Stage) -> impl Iterator<Item = u32> {
+        let members = &self.members[stage.members.start as usize..stage.members.end as usize];
+        members.iter().map(|&position| self.core.classes[position as usize].0)
+    }
+
+    /// Drops the stages from `next` on that have no move below `limit`.
+    pub fn drop_fixed(&mut self, next: usize, price: f64, limit: f64) {
+        let mut rest = self.list.split_off(next);
+        rest.retain(|stage| self.moves(stage).any(|step| step.penalty(price) < limit));
+        self.list.append(&mut rest);
+    }
+
+    /// For each index, and one past the last, what the stages from there on could do.
+    pub fn prospects(&self, price: f64, limit: f64) -> Vec<Prospect> {
+        let mut prospects = vec![Prospect::NOTHING; self.list.len() + 1];
+        for (index, stage) in self.list.iter().enumerate().rev() {
+            let mut rest = prospects[index + 1];
+            let (mut add, mut shed) = (0.0_f64, 0.0_f64);
+            for step in self.moves(stage).filter(|step| step.penalty(price) < limit) {
+                rest.penalty = rest.penalty.min(step.penalty(price).max(0.0));
+                let slope = -step.cost / step.weight;
+                if step.weight > 0.0 {
+                    rest.saving = rest.saving.max(slope.min(price));
+                    add = add.max(step.weight);
+                } else if step.weight < 0.0 {
+                    rest.shedding = rest.shedding.min(slope.max(price));
+                    shed = shed.max(-step.weight);
+                }
+            }
+            // Rounded up, since falling short would prune a state that just fits.
+            rest.add = (rest.add + add) * (1.0 + 2.0 * f64::EPSILON);
+            rest.shed = (rest.shed + shed) * (1.0 + 2.0 * f64::EPSILON);
+            prospects[index] = rest;
+        }
+        prospects
+    }
+}
+
+/// Splits `count` equal classes into bundles that can still share out `items` items in every way.
+///
+/// At most `items` of the shares are odd, and their number has the parity of `count`. So `items - 1` or
+/// `items` singles cover the odd ones, and the rest can go in pairs; and so on for the pairs.
+fn bundle_sizes(mut count: usize, items: usize) -> impl Iterator<Item = usize> {
+    (0..)
+        .map_while(move |level| {
+            let singles = if count <= items { count } else { items - (count - items) % 2 };
+            count = (count - singles) / 2;
+            (singles > 0).then(|| std::iter::repeat_n(1 << level, singles))
+        })
+        .flatten()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::bundle_sizes;
+
+    #[test]
+    fn bundles_reach_every_way_to_share_three_items() {
+        for count in 1..40 {
+            let mut shares = HashSet::from([(0, 0)]);
+            for size in bundle_sizes(count, 3) {
+                shares = shares.iter().flat_map(|&(a, b)| [(a, b), (a + size, b), (a, b + size)]).collect();
+            }
+            assert_eq!(bundle_sizes(count, 3).sum::<usize>(), count);
+            assert_eq!(shares.len(), (count + 1) * (count + 2) / 2, "{count} classes");
+        }
+    }
+}

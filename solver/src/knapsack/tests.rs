@@ -1,0 +1,119 @@
+//! Each shortcut against a plain table of weights, on inputs that are shown to reach it.
+
+use std::cell::Cell;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use super::Knapsack;
+use super::search::Shortcuts;
+use crate::Settings;
+use crate::settings::Watch;
+use crate::threads::Threads;
+
+type Class = Vec<(u64, u64)>;
+
+/// The best profit, from the best profit at every weight.
+fn brute_force(classes: &[Class], capacity: u64) -> Option<u64> {
+    let mut best = vec![0_i64; capacity as usize + 1];
+    for class in classes {
+        let mut next = vec![i64::MIN / 2; best.len()];
+        for &(profit, weight) in class {
+            for (new, old) in next.iter_mut().skip(weight as usize).zip(&best) {
+                *new = (*new).max(old + profit as i64);
+            }
+        }
+        best = next;
+    }
+    best[capacity as usize].try_into().ok()
+}
+
+fn agrees(
+    cases: u32,
+    classes: impl Strategy<Value = Vec<Class>>,
+    share: f64,
+    reached: fn(Shortcuts) -> bool,
+) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 5000,
+        ..Config::default()
+    };
+    let count = Cell::new(0.0);
+    let result = TestRunner::new(config).run(&(classes, -0.02..1.02), |(classes, tightness)| {
+        let total = |pick: fn(u64, u64) -> u64| {
+            classes.iter().filter_map(|c| c.iter().map(|i| i.1).reduce(pick)).sum::<u64>() as f64
+        };
+        let capacity = (total(u64::min) + tightness * (total(u64::max) - total(u64::min))) as u64;
+        let mut knapsack = Knapsack::new(capacity);
+        classes.iter().for_each(|class| knapsack.push_class(class.iter().copied()).unwrap());
+        let settings = Settings::default();
+        let packing = knapsack.solve(&settings).unwrap();
+        prop_assert_eq!(packing.as_ref().map(|packing| packing.profit), brute_force(&classes, capacity));
+        prop_assert!(packing.is_none_or(|packing| packing.stopped.is_none()));
+        let searched = knapsack.search(&Watch::new(&settings), Threads::ONE);
+        count.set(count.get() + f64::from(searched.is_some_and(|searched| reached(searched.shortcuts))));
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(count.get() >= share * f64::from(cases), "only {count:?} of {cases} cases reached the shortcut");
+}
+
+fn or_nothing(item: impl Strategy<Value = (u64, u64)>) -> impl Strategy<Value = Class> {
+    item.prop_map(|item| vec![(0, 0), item])
+}
+
+#[test]
+fn fixing_classes_far_from_the_price() {
+    agrees(3000, vec(vec((0..60_u64, 0..60_u64), 1..6), 1..25), 0.3, |used| used.fixed);
+}
+
+#[test]
+fn the_lattice_bound_with_odd_classes() {
+    let regular = (1..20_u64).prop_map(|n| (21 * n, 7 * n));
+    let odd = (1..100_u64, 0..7_u64).prop_map(|(weight, noise)| (3 * weight + noise - 3, weight));
+    agrees(3000, vec(or_nothing(prop_oneof![8 => regular, 1 => odd]), 4..30), 0.3, |used| used.lattice);
+}
+
+#[test]
+fn merging_equal_classes() {
+    let kinds = vec(
+        (vec((0..9_u64, 1..40_u64).prop_map(|(extra, weight)| (weight + extra, weight)), 2..5), 3..20_usize),
+        1..5,
+    );
+    let classes =
+        kinds.prop_map(|kinds| kinds.into_iter().flat_map(|(class, copies)| vec![class; copies]).collect());
+    agrees(2000, classes, 0.3, |used| used.merged);
+}
+
+#[test]
+fn the_count_bound_from_either_side() {
+    agrees(150, vec(or_nothing((100..400_u64).prop_map(|w| (w + 100, w))), 30..60), 0.2, |used| used.count);
+    agrees(150, vec(or_nothing((100..400_u64).prop_map(|p| (p, p + 100))), 30..60), 0.2, |used| used.count);
+}
+
+#[test]
+fn meeting_in_the_middle() {
+    agrees(300, vec(or_nothing((1000..9000_u64).prop_map(|w| (w, w))), 8..16), 0.2, |used| used.met);
+}
+
+#[test]
+fn sampling_and_the_first_try_near_the_price() {
+    // Past 4,096 classes the price always comes from a sample.
+    let smooth = or_nothing((1..5000_u64, 1..8_u64));
+    let tied = or_nothing(
+        (1..4_u64, 1..4_u64).prop_map(|(slope, weight)| (slope * weight * 2 + 1 - weight % 2, weight * 2)),
+    );
+    agrees(12, vec(smooth, 4200..6000), 0.5, |used| used.probed);
+    agrees(12, vec(tied, 4200..6000), 0.2, |used| used.probed);
+}
+
+#[test]
+fn totals_past_the_exact_range_are_refused() {
+    let mut knapsack = Knapsack::new(1);
+    knapsack.push_class([(1 << 52, 1)]).unwrap();
+    assert!(knapsack.push_class([(1, 1)]).unwrap_err().message.contains("2^52"));
+}

@@ -1,0 +1,61 @@
+//! Decides which operators of a stream application each fog site runs, under each site's capacity and one
+//! shared bandwidth budget, and proves how good the plan is.
+//!
+//! ```
+//! use fogcut_solver::{Application, Operator, Problem, Settings, Sink, Site, Sites, Source, Status, solve};
+//!
+//! let application = Application::new(
+//!     [Source::new("readings")],
+//!     [
+//!         Operator::new("filter", ["readings"]).selectivity(0.5).cost(2.0),
+//!         Operator::new("summarise", ["filter"]).selectivity(0.1).cost(40.0),
+//!     ],
+//!     [Sink::new("dashboard", ["summarise"])],
+//! )?;
+//! let sites = Sites::from_list([
+//!     Site::new("harbour", 1e6).capacity(64e6),
+//!     Site::new("airport", 2e6).capacity(16e6),
+//! ])?;
+//! let problem = Problem::builder(application, sites).bandwidth(1.2e6).build()?;
+//!
+//! let outcome = solve(&problem, &Settings::default())?;
+//! assert_eq!(outcome.status, Status::Optimal);
+//! let solution = outcome.solution.expect("an optimal outcome has a plan");
+//! assert_eq!(problem.application().names(solution.plan.cut(0)), ["filter", "summarise"]);
+//! assert_eq!(problem.application().names(solution.plan.cut(1)), ["filter"]);
+//! assert_eq!(solution.figures.traffic, 1.05e6);
+//! # Ok::<(), fogcut_solver::Error>(())
+//! ```
+//!
+//! Rates are bytes a second, memory is bytes, and times are seconds. Nothing here reads a file or prints.
+//! To score an algorithm of your own, see [`frontier`] and [`solve_with`].
+
+mod algorithms;
+mod bound;
+mod check;
+mod cuts;
+mod error;
+mod infeasible;
+pub mod knapsack;
+pub mod limits;
+mod model;
+mod outcome;
+mod scan;
+mod settings;
+mod solve;
+mod sum;
+mod threads;
+
+pub use algorithms::Algorithm;
+pub use bound::{Pass, certified_bound};
+pub use check::{Check, Figures, Violation, check, is_legal};
+pub use cuts::{FrontierCut, frontier};
+pub use error::{Error, ErrorKind, Subject, suggestion};
+pub use infeasible::{Infeasibility, UnfitSite};
+pub use model::{
+    Application, Cut, Edge, Figure, Input, NodeId, Objective, Operator, Placement, Plan, Previous,
+};
+pub use model::{Problem, ProblemBuilder, Resource, Sink, Site, Sites, Source};
+pub use outcome::{Outcome, Proposal, Solution, Status};
+pub use settings::{Listener, OPTIMAL_GAP, Progress, Settings, Stop};
+pub use solve::{solve, solve_with};

@@ -1,0 +1,215 @@
+//! The fog sites, stored as one plain array for each figure.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use crate::limits::{self, Owner};
+use crate::{Error, Subject};
+
+/// One site's figures, on their way into or out of [`Sites`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Site<'a> {
+    /// A name that no other site has.
+    pub name: &'a str,
+    /// The bytes a second of its stream.
+    pub rate: f64,
+    /// Its bytes of memory.
+    pub capacity: Option<f64>,
+    /// Its processor cores.
+    pub cores: Option<f64>,
+    /// A core's speed against the one that the operators were measured on; 1 if not given.
+    pub relative_speed: Option<f64>,
+    /// The most bytes a second that it can send.
+    pub uplink: Option<f64>,
+    /// Its delay to the cloud in seconds, which weighs its traffic. Give every site one, or none.
+    pub delay: Option<f64>,
+}
+
+impl<'a> Site<'a> {
+    /// A site whose stream has `rate` bytes a second.
+    pub fn new(name: &'a str, rate: f64) -> Self {
+        Self { name, rate, capacity: None, cores: None, relative_speed: None, uplink: None, delay: None }
+    }
+
+    /// Sets its bytes of memory.
+    #[must_use]
+    pub fn capacity(self, bytes: f64) -> Self {
+        Self { capacity: Some(bytes), ..self }
+    }
+
+    /// Sets its processor cores.
+    #[must_use]
+    pub fn cores(self, cores: f64) -> Self {
+        Self { cores: Some(cores), ..self }
+    }
+
+    /// Sets the speed of its cores.
+    #[must_use]
+    pub fn relative_speed(self, factor: f64) -> Self {
+        Self { relative_speed: Some(factor), ..self }
+    }
+
+    /// Sets the most bytes a second that it can send.
+    #[must_use]
+    pub fn uplink(self, rate: f64) -> Self {
+        Self { uplink: Some(rate), ..self }
+    }
+
+    /// Sets its delay to the cloud, in seconds.
+    #[must_use]
+    pub fn delay(self, seconds: f64) -> Self {
+        Self { delay: Some(seconds), ..self }
+    }
+}
+
+/// A figure that sites may lack. It takes no room until one has it, and infinity marks the gaps.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Column(pub Vec<f64>);
+
+impl Column {
+    #[inline]
+    fn push(&mut self, site: usize, value: Option<f64>) {
+        if value.is_some() && self.0.is_empty() {
+            self.0.resize(site, f64::INFINITY);
+        }
+        if value.is_some() || !self.0.is_empty() {
+            // Adding 0 turns -0 into 0.
+            self.0.push(value.map_or(f64::INFINITY, |value| value + 0.0));
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, site: usize) -> Option<f64> {
+        self.0.get(site).copied().filter(|value| value.is_finite())
+    }
+
+    pub fn first_gap(&self) -> Option<usize> {
+        if self.0.is_empty() { Some(0) } else { self.0.iter().position(|value| value.is_infinite()) }
+    }
+}
+
+/// A list of sites, compact enough for millions.
+#[derive(Clone, Debug, Default)]
+pub struct Sites {
+    names: String,
+    name_ends: Vec<usize>,
+    pub(crate) rate: Vec<f64>,
+    pub(crate) capacity: Column,
+    pub(crate) cores: Column,
+    pub(crate) relative_speed: Column,
+    pub(crate) uplink: Column,
+    pub(crate) delay: Column,
+}
+
+impl Sites {
+    /// An empty list.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A list of these sites.
+    ///
+    /// # Errors
+    /// As for [`push`](Self::push).
+    pub fn from_list<'a>(list: impl IntoIterator<Item = Site<'a>>) -> Result<Self, Error> {
+        let mut sites = Self::new();
+        list.into_iter().try_for_each(|site| sites.push(site))?;
+        Ok(sites)
+    }
+
+    /// Adds a site.
+    ///
+    /// # Errors
+    /// Its name is empty, a figure is out of range, or the list is at its limit.
+    #[inline]
+    pub fn push(&mut self, site: Site) -> Result<(), Error> {
+        let index = self.len();
+        if index == limits::SITES {
+            return Err(Error::too_large(format!("there are more sites than the limit of {index}")));
+        }
+        let owner = Owner { subject: Subject::Site(index), name: site.name };
+        owner.has_usable_name()?;
+        owner.non_negative("rate", site.rate)?;
+        site.capacity.map_or(Ok(()), |value| owner.non_negative("capacity", value))?;
+        site.cores.map_or(Ok(()), |value| owner.non_negative("cores", value))?;
+        site.relative_speed.map_or(Ok(()), |value| owner.positive("relative_speed", value))?;
+        site.uplink.map_or(Ok(()), |value| owner.positive("uplink", value))?;
+        site.delay.map_or(Ok(()), |value| owner.positive("delay", value))?;
+
+        self.names.push_str(site.name);
+        self.name_ends.push(self.names.len());
+        self.rate.push(site.rate + 0.0);
+        self.capacity.push(index, site.capacity);
+        self.cores.push(index, site.cores);
+        self.relative_speed.push(index, site.relative_speed);
+        self.uplink.push(index, site.uplink);
+        self.delay.push(index, site.delay);
+        Ok(())
+    }
+
+    /// The number of sites.
+    pub fn len(&self) -> usize {
+        self.rate.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.rate.is_empty()
+    }
+
+    /// The name of the site at that index.
+    #[inline]
+    pub fn name(&self, site: usize) -> &str {
+        let start = site.checked_sub(1).map_or(0, |before| self.name_ends[before]);
+        &self.names[start..self.name_ends[site]]
+    }
+
+    /// The site at that index.
+    pub fn get(&self, site: usize) -> Site<'_> {
+        Site {
+            name: self.name(site),
+            rate: self.rate[site],
+            capacity: self.capacity.get(site),
+            cores: self.cores.get(site),
+            relative_speed: self.relative_speed.get(site),
+            uplink: self.uplink.get(site),
+            delay: self.delay.get(site),
+        }
+    }
+
+    /// The sites, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Site<'_>> {
+        (0..self.len()).map(|site| self.get(site))
+    }
+
+    /// Indexes the names, and returns a function from a name to its site.
+    pub fn finder(&self) -> impl Fn(&str) -> Option<usize> + '_ {
+        let hasher = DefaultHashBuilder::default();
+        let mut table = HashTable::with_capacity(self.len());
+        for site in 0..self.len() as u32 {
+            let hash = |site: &u32| hasher.hash_one(self.name(*site as usize));
+            table.insert_unique(hash(&site), site, hash);
+        }
+        move |name| {
+            let found = table.find(hasher.hash_one(name), |&site| self.name(site as usize) == name);
+            found.map(|&site| site as usize)
+        }
+    }
+
+    pub(crate) fn owner(&self, site: usize) -> Owner<'_> {
+        Owner { subject: Subject::Site(site), name: self.name(site) }
+    }
+
+    /// The first site whose name an earlier one has.
+    pub(crate) fn first_repeat(&self) -> Option<usize> {
+        // Tables mostly count upward, which proves the names distinct with no hashing.
+        let key = |site| (self.name(site).len(), self.name(site));
+        if (1..self.len()).all(|site| key(site - 1) < key(site)) {
+            return None;
+        }
+        let mut seen = hashbrown::HashSet::with_capacity(self.len());
+        (0..self.len()).find(|&site| !seen.insert(self.name(site)))
+    }
+}

@@ -1,0 +1,61 @@
+//! What all sites share: the cuts on offer, and their prices.
+
+use crate::cuts::{CutTable, Hull};
+use crate::limits::TOLERANCE;
+use crate::model::Was;
+use crate::{Problem, check};
+
+/// Past this many cuts, searching the hull beats a vector scan of them all.
+const LONG_FRONTIER: usize = 96;
+
+/// The choice of keeping a previous cut, for one group of sites.
+#[derive(Clone, Copy)]
+pub(super) struct Stay {
+    /// Its index in the table, or `u32::MAX` when there is nothing to keep.
+    pub cut: u32,
+    pub compute: f64,
+    pub traffic: f64,
+    /// What any other cut costs extra.
+    pub charge: f64,
+}
+
+pub(crate) struct Menu {
+    pub table: CutTable,
+    pub(super) hull: Option<Hull>,
+    pub(super) stays: Vec<Stay>,
+    pub(super) compute_price: f64,
+    pub(super) traffic_price: f64,
+    /// The part of each limit that a plan may use.
+    pub(super) room: f64,
+    /// The most traffic in all.
+    pub budget: f64,
+    pub arch: pulp::Arch,
+}
+
+impl Menu {
+    pub fn new(problem: &Problem, mut table: CutTable) -> Self {
+        let long = table.frontier > LONG_FRONTIER;
+        let hull = long.then(|| Hull::new(&table.compute, &table.traffic));
+        let charge = problem.move_cost();
+        let nothing = Stay { cut: u32::MAX, compute: f64::INFINITY, traffic: f64::INFINITY, charge };
+        let stay = |was: &Was| match was {
+            Was::Absent => Stay { charge: 0.0, ..nothing },
+            Was::Running(cut) if check::is_legal(problem.application(), cut) => {
+                let cut = table.include(problem, cut);
+                Stay {
+                    cut,
+                    compute: table.compute[cut as usize],
+                    traffic: table.traffic[cut as usize],
+                    charge,
+                }
+            }
+            Was::Running(_) | Was::Obsolete => nothing,
+        };
+        let stays =
+            problem.previous().map_or(&[][..], |previous| &previous.groups).iter().map(stay).collect();
+        let (compute_price, traffic_price) = problem.unit_prices();
+        let room = (1.0 + TOLERANCE) / (1.0 + problem.headroom());
+        let budget = problem.bandwidth().map_or(f64::MAX, |bandwidth| bandwidth * room);
+        Self { table, hull, stays, compute_price, traffic_price, room, budget, arch: pulp::Arch::new() }
+    }
+}

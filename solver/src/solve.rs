@@ -1,0 +1,105 @@
+//! Runs an algorithm, and lets nothing out that the checker has not passed.
+
+use std::time::Instant;
+
+use crate::infeasible::diagnose;
+use crate::{Error, ErrorKind, Figures, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
+use crate::{Solution, Status, Stop, Violation, algorithms, check};
+
+/// Solves a problem with a built-in algorithm.
+///
+/// # Errors
+/// The settings are out of range, or the application is too wide. An infeasible problem is no error.
+pub fn solve(problem: &Problem, settings: &Settings) -> Result<Outcome, Error> {
+    solve_with(problem, settings, algorithms::propose)
+}
+
+/// Times, checks and scores an algorithm of your own, exactly as [`solve`] does a built-in one.
+///
+/// # Errors
+/// The algorithm fails, its plan breaks a rule other than the budget, or its own plan refutes its bound.
+pub fn solve_with(
+    problem: &Problem,
+    settings: &Settings,
+    algorithm: impl FnOnce(&Problem, &Settings) -> Result<Proposal, Error>,
+) -> Result<Outcome, Error> {
+    settings.validate()?;
+    let started = Instant::now();
+    let mut proposal = algorithm(problem, settings)?;
+    let solve_time = started.elapsed();
+    let mut outcome = Outcome {
+        status: Status::Unknown,
+        solution: None,
+        infeasibility: None,
+        stopped: proposal.stopped,
+        solve_time,
+        check_time: solve_time,
+    };
+    match proposal.plan.take().map(|plan| checked(problem, plan)).transpose()? {
+        Some((solution, true)) => grade(solution, &proposal, settings, &mut outcome)?,
+        None if proposal.stopped.is_some() => {}
+        over_budget => explain(problem, settings, over_budget.map(|(solution, _)| solution), &mut outcome)?,
+    }
+    outcome.check_time = started.elapsed() - solve_time;
+    Ok(outcome)
+}
+
+/// The plan with its figures, and whether it is within the budget.
+fn checked(problem: &Problem, plan: Plan) -> Result<(Solution, bool), Error> {
+    let report = check(problem, &plan)?;
+    if let Some(fault) = report.violations.iter().find(|fault| !matches!(fault, Violation::Budget { .. })) {
+        return Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}")));
+    }
+    let solution = Solution { plan, figures: report.figures, lower_bound: None, gap: None, price: None };
+    Ok((solution, report.violations.is_empty()))
+}
+
+fn grade(
+    solution: Solution,
+    claims: &Proposal,
+    settings: &Settings,
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    let Figures { objective, .. } = solution.figures;
+    if let Some(bound) =
+        claims.lower_bound.filter(|bound| bound.is_nan() || *bound > objective * (1.0 + OPTIMAL_GAP))
+    {
+        return Err(Error::failed(format!(
+            "the algorithm's lower bound {bound} is above its own plan's {objective}"
+        )));
+    }
+    let lower_bound = claims.lower_bound.map(|bound| bound.clamp(0.0, objective));
+    let gap = lower_bound.map(|bound| if objective == 0.0 { 0.0 } else { (objective - bound) / objective });
+    (outcome.status, outcome.stopped) = match gap {
+        Some(gap) if gap <= OPTIMAL_GAP => (Status::Optimal, None),
+        Some(gap) if gap <= settings.gap => (Status::Feasible, claims.stopped.or(Some(Stop::Gap))),
+        _ => (Status::Feasible, claims.stopped),
+    };
+    outcome.solution = Some(Solution { lower_bound, gap, price: claims.price, ..solution });
+    Ok(())
+}
+
+fn explain(
+    problem: &Problem,
+    settings: &Settings,
+    over_budget: Option<Solution>,
+    outcome: &mut Outcome,
+) -> Result<(), Error> {
+    let (lightest, infeasibility) = match diagnose(problem) {
+        // An algorithm that needs no frontier may have run on a graph too wide to diagnose.
+        Err(error) if error.kind == ErrorKind::TooLarge => (None, None),
+        diagnosis => diagnosis?,
+    };
+    if settings.relax {
+        let fallback = lightest.filter(|_| over_budget.is_none() && infeasibility.is_some());
+        outcome.solution =
+            over_budget.or(fallback.map(|plan| checked(problem, plan)).transpose()?.map(|c| c.0));
+    }
+    outcome.status = match (&outcome.solution, &infeasibility) {
+        (Some(_), _) => Status::Relaxed,
+        (None, Some(_)) => Status::Infeasible,
+        (None, None) => Status::Unknown,
+    };
+    outcome.infeasibility = infeasibility;
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! Sums over millions of sites must be more accurate than the 1e-12 that limits hold to.
+
+/// A compensated sum, which keeps what each addition rounds away.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sum {
+    total: f64,
+    lost: f64,
+}
+
+impl Sum {
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        let total = self.total + term;
+        let kept = total - self.total;
+        self.lost += (self.total - (total - kept)) + (term - kept);
+        self.total = total;
+    }
+
+    pub fn value(self) -> f64 {
+        if self.total.is_finite() { self.total + self.lost } else { self.total }
+    }
+}
+
+pub(crate) fn accurate_sum(terms: impl IntoIterator<Item = f64>) -> f64 {
+    let mut sum = Sum::default();
+    terms.into_iter().for_each(|term| sum.add(term));
+    sum.value()
+}
+
+/// Sums a short slice in an order that no vector width changes.
+#[inline]
+pub(crate) fn block_sum(terms: &[f64]) -> f64 {
+    let (rows, rest) = terms.as_chunks::<16>();
+    let mut lanes = [0.0; 16];
+    for row in rows {
+        for lane in 0..16 {
+            lanes[lane] += row[lane];
+        }
+    }
+    for (lane, term) in lanes.iter_mut().zip(rest) {
+        *lane += term;
+    }
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            lanes[lane] += lanes[lane + width];
+        }
+    }
+    lanes[0]
+}
