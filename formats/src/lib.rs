@@ -1,1 +1,71 @@
-//! x
+//! Reads and writes fogcut's files: problems, site tables, plans, traces and deployments. It also imports
+//! stream engines' job descriptions, and exports problems for other solvers.
+//!
+//! ```
+//! use fogcut_formats::{parse_plan, parse_problem, write_plan};
+//! use fogcut_solver::{Settings, solve};
+//!
+//! let document = parse_problem("problem.toml", r#"
+//!     bandwidth = "8 Mbit/s"
+//!     sources = [{ name = "readings" }]
+//!     operators = [{ name = "filter", inputs = ["readings"], selectivity = 0.25, cost = 2 }]
+//!     sinks = [{ name = "dashboard", inputs = ["filter"] }]
+//!     sites = [{ name = "harbour", rate = "2 MB/s", capacity = "1 GiB" }]
+//! "#)?;
+//! let outcome = solve(&document.problem, &Settings::default())?;
+//!
+//! let mut json = Vec::new();
+//! write_plan(&mut json, &document.problem, "exact", &outcome, Default::default())?;
+//! let plan = parse_plan("plan.json", std::str::from_utf8(&json)?)?;
+//! assert_eq!(plan.claims.traffic, Some(500_000.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+pub mod explain;
+pub mod export;
+mod files;
+mod knapsack;
+pub mod limits;
+mod number;
+mod plan;
+mod problem;
+mod table;
+mod text;
+mod trace;
+pub mod units;
+mod value;
+
+pub use error::Error;
+pub use files::write_atomically;
+pub use knapsack::{parse_knapsack, read_knapsack};
+pub use plan::{Claims, PlanFile, Seconds, parse_plan, read_plan, write_plan};
+pub use problem::{
+    Document, Draft, Overrides, parse_problem, read_application, read_problem, read_problem_with, read_sites,
+    write_sites,
+};
+pub use trace::{Trace, TraceStep, write_trace};
+
+/// The version of the file formats that this release writes, and the newest that it reads.
+pub const FORMAT: u64 = 1;
+
+/// The JSON Schema of a problem file.
+pub fn problem_schema() -> String {
+    format!("{:#}\n", schemars::schema_for!(problem::shape::ProblemFile).as_value())
+}
+
+/// The JSON Schema of a plan file.
+pub fn plan_schema() -> String {
+    format!("{:#}\n", schemars::schema_for!(PlanFile).as_value())
+}
+
+/// Shared with the command's other crates. No promise covers it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::error::some_of;
+    pub use crate::export::program::Program;
+    pub use crate::files::create_folder;
+    pub use crate::table::text_cell;
+    pub use crate::text::{Step, Text, newer_format};
+    pub use crate::value::{Count, Rate, Ratio, Size, Time, plain};
+}

@@ -1,1 +1,55 @@
-//! x
+//! Reproducible instances of the fog placement problem: the same seed gives the same instance on every
+//! platform and release.
+//!
+//! ```
+//! use fogcut_generators::{Family, Recipe};
+//! use fogcut_solver::{Settings, Status, solve};
+//!
+//! let mut recipe = Recipe::new(Family::Mixed, 1000, 7);
+//! recipe.tightness = Some(0.8);
+//! let instance = recipe.generate()?;
+//! assert!(instance.binds);
+//! assert_eq!(solve(&instance.problem, &Settings::default())?.status, Status::Optimal);
+//! # Ok::<(), fogcut_solver::Error>(())
+//! ```
+
+mod budget;
+mod family;
+mod published;
+mod random;
+mod recipe;
+mod shape;
+mod trace;
+
+pub use family::{DEVICE_RATE, Family};
+pub use recipe::{Instance, Recipe};
+pub use shape::Shape;
+pub use trace::hourly_trace;
+
+fn by_name<T: Copy>(
+    what: &str,
+    name: &str,
+    all: Vec<T>,
+    name_of: fn(T) -> &'static str,
+) -> Result<T, String> {
+    let names: Vec<&str> = all.iter().copied().map(name_of).collect();
+    let hint = fogcut_solver::suggestion(name, names.iter().copied());
+    let found = all.into_iter().find(|&item| name_of(item) == name);
+    found.ok_or_else(|| format!("unknown {what} {name:?} (there are {}){hint}", names.join(", ")))
+}
+
+impl std::str::FromStr for Family {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        by_name("family", name, Self::ALL.to_vec(), Self::name)
+    }
+}
+
+impl std::str::FromStr for Shape {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        by_name("shape", name, Self::all().collect(), Self::name)
+    }
+}

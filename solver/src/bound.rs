@@ -53,6 +53,12 @@ impl<'a> Pass<'a> {
         Self { threads: Threads::MANY, ..self }
     }
 
+    /// Scans as if the problem's network weight were this one, rather than 1.
+    pub fn with_network_weight(&mut self, weight: f64) -> &mut Self {
+        self.menu.traffic_price = weight * self.problem.unit_prices().1;
+        self
+    }
+
     /// The picks' total cost and traffic.
     pub fn run(&mut self, price: f64) -> (f64, f64) {
         pick_all(&SiteClasses::new(self.problem, &self.menu), price, self.threads, &mut self.cuts)

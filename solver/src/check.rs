@@ -62,7 +62,7 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
     let sites = problem.sites();
     if plan.sites() != sites.len() {
         let message = format!("the plan has {} sites, and the problem {}", plan.sites(), sites.len());
-        return Err(Error::invalid(Subject::Whole, message));
+        return Err(Error::refused(message));
     }
     let (rise, capacities, mut violations) = (1.0 + problem.headroom(), problem.capacities(), Vec::new());
     let mut measured: Vec<Option<(f64, f64)>> = vec![None; plan.cuts.len()];

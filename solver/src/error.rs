@@ -55,6 +55,11 @@ impl Error {
         Self { kind: ErrorKind::Failed, ..Self::invalid(Subject::Whole, message) }
     }
 
+    /// Bad input that is no one part's fault.
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::invalid(Subject::Whole, message)
+    }
+
     pub(crate) fn invalid(subject: Subject, message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Invalid, subject, key: None, entry: None, message: message.into() }
     }

@@ -7,7 +7,7 @@ use super::price::relax;
 use super::search::{Searched, search};
 use crate::settings::Watch;
 use crate::threads::Threads;
-use crate::{Error, Settings, Stop, Subject};
+use crate::{Error, Settings, Stop};
 
 /// Up to this, `f64` adds and subtracts whole numbers with no rounding.
 const EXACT: u64 = 1 << 52;
@@ -52,7 +52,7 @@ impl Knapsack {
     pub fn push_class(&mut self, items: impl IntoIterator<Item = (u64, u64)>) -> Result<(), Error> {
         let items: smallvec::SmallVec<[(u64, u64); 16]> = items.into_iter().collect();
         let Some(&(first_profit, _)) = items.first() else {
-            return Err(Error::invalid(Subject::Whole, "a class has no items"));
+            return Err(Error::refused("a class has no items"));
         };
         let greatest = items.iter().fold((0, 0), |most, item| (item.0.max(most.0), item.1.max(most.1)));
         let most = (self.most.0.saturating_add(greatest.0), self.most.1.saturating_add(greatest.1));

@@ -24,7 +24,7 @@ pub(crate) struct Menu {
     pub(super) hull: Option<Hull>,
     pub(super) stays: Vec<Stay>,
     pub(super) compute_price: f64,
-    pub(super) traffic_price: f64,
+    pub traffic_price: f64,
     /// The part of each limit that a plan may use.
     pub(super) room: f64,
     /// The most traffic in all.

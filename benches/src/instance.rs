@@ -1,0 +1,27 @@
+//! Generated instances as files.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use fogcut_formats::internal::create_folder;
+use fogcut_formats::{Draft, write_atomically, write_sites};
+use fogcut_generators::{Instance, Recipe};
+
+/// Writes `problem.toml` and `sites.csv` into a folder, and returns the path of the first.
+pub fn write_instance(folder: &Path, recipe: &Recipe, instance: &Instance) -> io::Result<PathBuf> {
+    let sites = instance.problem.sites();
+    let mut draft = Draft::from(&instance.problem);
+    draft.name = Some(format!("{}-{}-{}", recipe.family.name(), sites.len(), recipe.seed));
+    draft.device_rate = instance.device_rate;
+    draft.site_table = Some("sites.csv".into());
+    let credit = recipe.shape.and_then(|shape| shape.credit());
+    draft
+        .comments
+        .extend(credit.map(|credit| format!("The shape is from {credit}. Every figure is assumed.")));
+
+    create_folder(folder)?;
+    let path = folder.join("problem.toml");
+    write_atomically(folder.join("sites.csv"), |out| write_sites(out, sites, instance.device_rate))?;
+    write_atomically(&path, |out| out.write_all(draft.to_toml().as_bytes()))?;
+    Ok(path)
+}

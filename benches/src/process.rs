@@ -1,0 +1,146 @@
+//! Runs a command under limits on time and memory that also end its children.
+//!
+//! A small supervisor process stands between the campaign and the command. It adopts the command's orphans,
+//! and it cleans up when its standard input closes, so even a campaign killed outright leaves nothing running.
+
+use std::io::{self, Read};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use nix::sys::resource::{UsageWho, getrusage};
+use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+const POLL: Duration = Duration::from_millis(100);
+
+/// A command and its limits.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Job {
+    /// The program and its arguments. No shell sees them.
+    pub command: Vec<String>,
+    /// The seconds after which it is killed.
+    pub seconds: f64,
+    /// The resident bytes, over all its processes, at which it is killed.
+    pub bytes: u64,
+    /// The file for its output and errors.
+    pub log: PathBuf,
+}
+
+/// How a job ended.
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+pub enum End {
+    /// By itself, with this exit status.
+    Exited(i32),
+    /// By a signal, or it could not be started.
+    Crashed(String),
+    /// It was killed at its time limit.
+    Time,
+    /// It was killed at its memory limit.
+    Memory,
+}
+
+/// A finished job, measured from outside.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Ran {
+    /// How it ended.
+    pub end: End,
+    /// From its start to its end.
+    pub seconds: f64,
+    /// Its peak resident memory.
+    pub bytes: u64,
+}
+
+impl Job {
+    /// Runs the job under the supervisor in the `fogcut` program at that path.
+    pub fn run(&self, fogcut: &Path) -> Result<Ran> {
+        let mut command = Command::new(fogcut);
+        command
+            .arg("supervise")
+            .arg(serde_json::to_string(self)?)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut supervisor =
+            command.process_group(0).spawn().with_context(|| format!("cannot start {}", fogcut.display()))?;
+        let _lifeline = supervisor.stdin.take();
+        serde_json::from_slice(&supervisor.wait_with_output()?.stdout)
+            .context("the supervisor of a run failed")
+    }
+
+    /// Does the supervisor's work, in this process.
+    pub fn supervise(&self) -> Result<Ran> {
+        #[cfg(target_os = "linux")]
+        nix::sys::prctl::set_child_subreaper(true)?;
+        let log = std::fs::File::create(&self.log)?;
+        let (program, arguments) = self.command.split_first().context("the command is empty")?;
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).process_group(0);
+
+        let (sender, events) = mpsc::channel();
+        let orphaned = sender.clone();
+        std::thread::spawn(move || {
+            let _ = io::stdin().read(&mut [0]);
+            orphaned.send(None)
+        });
+        let started = Instant::now();
+        let mut child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) => {
+                return Ok(Ran {
+                    end: End::Crashed(format!("cannot start {program}: {error}")),
+                    seconds: 0.0,
+                    bytes: 0,
+                });
+            }
+        };
+        std::thread::spawn(move || sender.send(child.wait().ok().map(|status| (status, started.elapsed()))));
+
+        let (mut system, mut bytes) = (System::new(), 0);
+        let (end, elapsed) = loop {
+            match events.recv_timeout(POLL) {
+                Ok(Some((status, elapsed))) => {
+                    break (
+                        status.code().map_or_else(|| End::Crashed(status.to_string()), End::Exited),
+                        elapsed,
+                    );
+                }
+                Ok(None) => break (End::Crashed("the campaign ended".into()), started.elapsed()),
+                Err(_) if started.elapsed().as_secs_f64() > self.seconds => {
+                    break (End::Time, started.elapsed());
+                }
+                Err(_) => {}
+            }
+            bytes = bytes.max(descendants(&mut system).iter().map(|process| process.memory()).sum());
+            if bytes > self.bytes {
+                break (End::Memory, started.elapsed());
+            }
+        };
+        // Each round kills what the last one's victims had time to start.
+        while descendants(&mut system).iter().filter(|process| process.kill()).count() > 0 {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        // Polling misses short peaks, which the kernel records for each single process.
+        let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+        let bytes = bytes.max(getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() as u64 * unit);
+        let end = if bytes > self.bytes && matches!(end, End::Exited(_)) { End::Memory } else { end };
+        Ok(Ran { end, seconds: elapsed.as_secs_f64(), bytes })
+    }
+}
+
+/// The living processes that descend from this one.
+fn descendants(system: &mut System) -> Vec<&sysinfo::Process> {
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        ProcessRefreshKind::nothing().with_memory().without_tasks(),
+    );
+    let (own, all) = (Pid::from_u32(std::process::id()), system.processes());
+    let is_ours = |process: &&sysinfo::Process| {
+        let ancestors = std::iter::successors(process.parent(), |pid| all.get(pid)?.parent());
+        process.status() != ProcessStatus::Zombie && ancestors.take(all.len()).any(|pid| pid == own)
+    };
+    all.values().filter(is_ours).collect()
+}

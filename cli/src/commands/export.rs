@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use fogcut_formats::export;
+use fogcut_solver::{Error, frontier};
+
+use crate::options::{self, ProblemArgs};
+use crate::{Exit, terminal};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// The 0/1 program, in free MPS
+    Mps,
+    /// The 0/1 program, in CPLEX's LP format
+    Lp,
+    /// The problem as an outside solver gets it
+    Json,
+    /// The graph, for Graphviz
+    Dot,
+}
+
+/// Write a problem for another solver, or draw its graph
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut export examples/city/problem.toml --format mps --output city.mps")]
+pub struct Args {
+    #[command(flatten)]
+    problem: ProblemArgs,
+    /// What to write
+    #[arg(long)]
+    format: Format,
+    /// Draw the graph as this plan rewrites it
+    #[arg(long)]
+    plan: Option<PathBuf>,
+    /// Write to this file, not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    if args.plan.is_some() && args.format != Format::Dot {
+        bail!(Error::refused("--plan goes with --format dot"));
+    }
+    if args.problem.headroom.is_some() && args.format == Format::Json {
+        bail!(Error::refused("a problem file has no place for --headroom; it goes with --format mps or lp"));
+    }
+    let problem = args.problem.read()?.problem;
+    let plan = args.plan.map(|path| options::read_legal_plan(&path, &problem)).transpose()?;
+    let cuts = if args.format == Format::Json {
+        frontier(&problem).map_err(options::in_file(&args.problem.problem))?
+    } else {
+        Vec::new()
+    };
+    terminal::emit(args.output.as_deref(), |out| match args.format {
+        Format::Mps => export::write_mps(out, &problem),
+        Format::Lp => export::write_lp(out, &problem),
+        Format::Json => export::write_json(out, &problem, &cuts),
+        Format::Dot => export::write_dot(out, &problem, plan.as_ref()),
+    })?;
+    Ok(Exit::Done)
+}

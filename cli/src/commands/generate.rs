@@ -1,0 +1,95 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fogcut_formats::units::{Dimension, show_number, show_rate};
+use fogcut_generators::{DEVICE_RATE, Family, Recipe, Shape};
+
+use crate::options::{one_of, quantity};
+use crate::{Exit, terminal};
+
+/// Write a benchmark instance. The same seed always gives the same files
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut generate mixed --sites 1000 --seed 1 --output mixed-1000")]
+pub struct Args {
+    /// The kind of instance
+    #[arg(value_parser = one_of(Family::ALL.iter().copied(), Family::name))]
+    family: Family,
+    /// The number of sites. In the paper's families, the budget and the devices scale with it
+    #[arg(long, value_name = "N", conflicts_with = "site_table")]
+    sites: Option<usize>,
+    /// The seed
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// The devices of all sites together, in the paper's families
+    #[arg(long, value_name = "M")]
+    devices: Option<u64>,
+    /// The paper's equilibrium ratio, reached by scaling all capacities
+    #[arg(long, value_name = "RATIO")]
+    equilibrium: Option<f64>,
+    /// Where the budget lies, from the unconstrained optimum's traffic (0) to the least possible (1)
+    #[arg(long, value_parser = quantity(Dimension::Ratio))]
+    tightness: Option<f64>,
+    /// The application's shape, in place of the family's own
+    #[arg(long, value_parser = one_of(Shape::all(), Shape::name))]
+    shape: Option<Shape>,
+    /// The number of operators, for a shape with no fixed one
+    #[arg(long, value_name = "N")]
+    operators: Option<usize>,
+    /// Take the application from this problem file
+    #[arg(long, value_name = "PROBLEM")]
+    application: Option<PathBuf>,
+    /// Take the sites from this table. A device sends 4 KiB/s
+    #[arg(long, value_name = "FILE")]
+    site_table: Option<PathBuf>,
+    /// The folder for problem.toml and sites.csv
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    /// Print the instance's figures as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mut recipe = Recipe::new(args.family, args.sites.unwrap_or(args.family.default_sites()), args.seed);
+    (recipe.devices, recipe.equilibrium, recipe.tightness) = (args.devices, args.equilibrium, args.tightness);
+    (recipe.shape, recipe.operators) = (args.shape, args.operators);
+    recipe.application = args.application.map(fogcut_formats::read_application).transpose()?;
+    if let Some(path) = &args.site_table {
+        let (sites, warnings) = fogcut_formats::read_sites(path, Some(DEVICE_RATE))?;
+        warnings.iter().for_each(|warning| terminal::warn(warning));
+        recipe.site_table = Some(sites);
+    }
+    let instance = recipe.generate()?;
+    let path = fogcut_benches::write_instance(&args.output, &recipe, &instance)?;
+
+    let (problem, bandwidth) = (&instance.problem, instance.problem.bandwidth().unwrap_or(0.0));
+    if args.tightness.is_some_and(|tightness| tightness > 0.0) && !instance.binds {
+        terminal::warn(
+            "the budget does not bind: these sites and operators leave no choice between compute and traffic",
+        );
+    }
+    let (sites, operators) = (problem.sites().len(), problem.application().operators().len());
+    if args.json {
+        terminal::print_json(&serde_json::json!({
+            "problem": path.display().to_string(),
+            "sites": sites,
+            "operators": operators,
+            "bandwidth": bandwidth,
+            "binds": instance.binds,
+            "equilibrium": instance.equilibrium,
+        }))?;
+    } else {
+        let ratio = instance
+            .equilibrium
+            .map_or(String::new(), |ratio| format!(" The equilibrium ratio is {}.", show_number(ratio, 3)));
+        terminal::print(&format!(
+            "Wrote {}: {}, {}.\nThe budget of {} {}.{ratio}",
+            path.display(),
+            terminal::count(sites, "site"),
+            terminal::count(operators, "operator"),
+            show_rate(bandwidth),
+            if instance.binds { "binds" } else { "does not bind" }
+        ))?;
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,23 @@
+use crate::{Exit, terminal};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Problem,
+    Plan,
+}
+
+/// Print a file's JSON Schema, for an editor's completion and checks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut schema problem")]
+pub struct Args {
+    /// The kind of file
+    kind: Kind,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    terminal::print(&match args.kind {
+        Kind::Problem => fogcut_formats::problem_schema(),
+        Kind::Plan => fogcut_formats::plan_schema(),
+    })?;
+    Ok(Exit::Done)
+}

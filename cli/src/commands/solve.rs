@@ -1,0 +1,106 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::Result;
+use fogcut_formats::internal::text_cell;
+use fogcut_formats::units::show_number;
+use fogcut_formats::write_plan;
+use fogcut_oracle::Solver;
+use fogcut_solver::{Problem, Progress};
+
+use crate::options::{self, ProblemArgs, ReplanArgs, SearchArgs};
+use crate::{Exit, advice, summary, terminal};
+
+/// Find the best placement of operators, and prove how good it is
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut solve examples/city/problem.toml --output plan.json")]
+pub struct Args {
+    #[command(flatten)]
+    problem: ProblemArgs,
+    /// The algorithm
+    #[arg(long, default_value = "exact", value_parser = options::solver())]
+    algorithm: Solver,
+    #[command(flatten)]
+    search: SearchArgs,
+    /// When the budget cannot be met, give the best-effort plan that is over it
+    #[arg(long)]
+    relax: bool,
+    #[command(flatten)]
+    replan: ReplanArgs,
+    /// Write every site's change from the previous plan to this CSV file
+    #[arg(long, value_name = "FILE", requires = "from")]
+    changes: Option<PathBuf>,
+    /// Write the plan to this file. A run that finds no plan leaves an existing file alone
+    #[arg(long, short, value_name = "PLAN")]
+    output: Option<PathBuf>,
+    /// Print the plan as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let started = Instant::now();
+    let document = args.problem.read()?;
+    let (problem, gone) = args.replan.apply(document.problem, 0.0)?;
+    let read_time = started.elapsed();
+
+    let (mut settings, spinner) = (args.search.settings(), terminal::progress(None).with_message("solving"));
+    let line = spinner.clone();
+    settings.relax = args.relax;
+    settings.listener = Some(Arc::new(move |Progress { best, lower_bound, .. }| {
+        let gap = show_number((best - lower_bound) / best, 2);
+        line.set_message(format!("best {}, gap {gap}; Ctrl-C stops with this plan", summary::precise(best)));
+    }));
+    let outcome = args.algorithm.solve(&problem, &settings).map_err(options::in_file(&args.problem.problem));
+    spinner.finish_and_clear();
+    let (outcome, algorithm) = (outcome?, args.algorithm.name());
+
+    let plan = outcome.solution.as_ref().map(|solution| &solution.plan);
+    let advice = advice::out_of_reach(&problem)
+        .into_iter()
+        .chain(plan.and_then(|plan| advice::overrun(&problem, plan)));
+    advice.for_each(|text| terminal::warn(&text));
+    let json = |out: &mut dyn Write| write_plan(out, &problem, algorithm, &outcome, read_time);
+    match &args.output {
+        Some(path) if plan.is_none() && path.is_file() => {
+            terminal::warn(&format!("there is no plan, so {} is unchanged", path.display()))
+        }
+        Some(path) => terminal::emit(Some(path), json)?,
+        None => {}
+    }
+    let changes = plan.filter(|_| args.changes.is_some() || (args.replan.from.is_some() && !args.json));
+    let changes = changes.map(|plan| summary::changes(&problem, plan));
+    if let Some((path, changes)) = args.changes.as_ref().zip(changes.as_ref()) {
+        terminal::emit(Some(path), |out| write_changes(out, &problem, changes, &gone))?;
+    }
+    if args.json {
+        terminal::emit(None, json)?;
+    } else {
+        let title = document.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+        let diff = changes.map_or(String::new(), |changes| summary::diff(&problem, &changes, &gone));
+        terminal::print(&(summary::outcome(&problem, &title, algorithm, &outcome) + &diff))?;
+    }
+    Ok(outcome.status.into())
+}
+
+fn write_changes(
+    out: &mut dyn Write,
+    problem: &Problem,
+    changes: &[summary::Change],
+    gone: &[String],
+) -> std::io::Result<()> {
+    let mut out = csv::Writer::from_writer(out);
+    let mut row = |cells: [&str; 4]| out.write_record(cells.map(|cell| text_cell(cell).into_owned()));
+    row(["site", "change", "stop", "start"])?;
+    for change in changes {
+        let (stop, start) = (change.stop.join("; "), change.start.join("; "));
+        change
+            .sites
+            .iter()
+            .try_for_each(|&site| row([problem.sites().name(site), change.kind, &stop, &start]))?;
+    }
+    gone.iter().try_for_each(|site| row([site, "gone", "", ""]))?;
+    out.flush()
+}

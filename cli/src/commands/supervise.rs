@@ -1,0 +1,14 @@
+use crate::{Exit, terminal};
+
+/// Run one job of a campaign under its limits. For `fogcut bench` alone
+#[derive(clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    job: String,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let job: fogcut_benches::Job = serde_json::from_str(&args.job)?;
+    terminal::print_json(&serde_json::to_value(job.supervise()?)?)?;
+    Ok(Exit::Done)
+}

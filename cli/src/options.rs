@@ -1,0 +1,188 @@
+//! Arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use fogcut_formats::units::{self, Dimension};
+use fogcut_formats::{Document, Overrides, read_plan, read_problem_with};
+use fogcut_oracle::Solver;
+use fogcut_solver::{Objective, Plan, Problem, Settings};
+
+use crate::terminal;
+
+/// A parser for a quantity of 0 or more.
+pub fn quantity(dimension: Dimension) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        units::parse(text, dimension)
+            .and_then(|value| if value >= 0.0 { Ok(value) } else { Err("it must not be negative".into()) })
+    }
+}
+
+/// A parser for a quantity above 0.
+pub fn positive(dimension: Dimension) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        units::parse(text, dimension)
+            .and_then(|value| if value > 0.0 { Ok(value) } else { Err("it must be above 0".into()) })
+    }
+}
+
+/// A parser for one of some named values, which lists them in the help.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    all: impl IntoIterator<Item = T>,
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let all: Vec<T> = all.into_iter().collect();
+    PossibleValuesParser::new(all.iter().copied().map(name))
+        .try_map(move |text| all.iter().copied().find(|&value| name(value) == text).ok_or("unknown"))
+}
+
+pub fn solver() -> impl TypedValueParser<Value = Solver> {
+    one_of(Solver::all(), Solver::name).try_map(|solver| {
+        if solver.is_available() { Ok(solver) } else { Err(fogcut_oracle::HOW_TO_GET_HIGHS) }
+    })
+}
+
+fn headroom(text: &str) -> Result<f64, String> {
+    let fraction = quantity(Dimension::Ratio)(text)?;
+    if fraction > 1.0 && !text.contains('%') {
+        return Err(format!("{text} could be {text}% or {}%; write the one that you mean", fraction * 100.0));
+    }
+    Ok(fraction)
+}
+
+#[derive(Args)]
+pub struct ProblemArgs {
+    /// The problem, in TOML or JSON
+    #[arg(value_name = "PROBLEM")]
+    pub problem: PathBuf,
+    /// The budget for all sites together, such as "1 Gbit/s", in place of the file's
+    #[arg(long, value_name = "RATE", value_parser = positive(Dimension::Rate))]
+    pub bandwidth: Option<f64>,
+    /// What to minimise, in place of the file's objective
+    #[arg(long, value_parser = one_of([Objective::Ru, Objective::Compute, Objective::Traffic], Objective::name))]
+    pub objective: Option<Objective>,
+    /// Every limit must still hold when all rates rise by this much, such as 20%
+    #[arg(long, value_name = "PERCENT", value_parser = headroom)]
+    pub headroom: Option<f64>,
+    /// A CSV or .xlsx table of sites, in place of the file's
+    #[arg(long, value_name = "FILE")]
+    pub site_table: Option<PathBuf>,
+}
+
+impl ProblemArgs {
+    pub fn overrides(&self) -> Overrides {
+        let mut overrides = Overrides::default();
+        (overrides.bandwidth, overrides.objective) = (self.bandwidth, self.objective);
+        (overrides.headroom, overrides.site_table) = (self.headroom.unwrap_or(0.0), self.site_table.clone());
+        overrides
+    }
+
+    pub fn read(&self) -> Result<Document> {
+        read_document(&self.problem, &self.overrides())
+    }
+}
+
+/// Reads a problem, and shows its warnings.
+pub fn read_document(path: &Path, overrides: &Overrides) -> Result<Document> {
+    let document = read_problem_with(path, overrides)?;
+    document.warnings.iter().for_each(|warning| terminal::warn(warning));
+    Ok(document)
+}
+
+/// Says which file a problem was too large in.
+pub fn in_file(path: &Path) -> impl Fn(fogcut_solver::Error) -> anyhow::Error {
+    move |error| match error.kind {
+        fogcut_solver::ErrorKind::TooLarge => fogcut_formats::Error::new(path, error).into(),
+        _ => error.into(),
+    }
+}
+
+/// Reads a plan that must give each site a legal cut. It may be over a limit.
+pub fn read_legal_plan(path: &Path, problem: &Problem) -> Result<Plan> {
+    let refuse = |faults: String| {
+        fogcut_formats::Error::new(path, format!("this is not a plan for the problem: {faults}"))
+    };
+    let plan = read_plan(path)?.plan(problem).map_err(|faults| refuse(faults.join("; ")))?;
+    let is_legal = plan
+        .placements()
+        .iter()
+        .all(|placement| fogcut_solver::is_legal(problem.application(), placement.cut));
+    let violations = fogcut_solver::check(problem, &plan)?.violations;
+    let words: Vec<_> =
+        violations.iter().take(5).map(|fault| fogcut_formats::explain::violation(problem, fault)).collect();
+    if !is_legal {
+        return Err(refuse(words.join("; ")).into());
+    }
+    words.iter().for_each(|fault| terminal::warn(fault));
+    Ok(plan)
+}
+
+#[derive(Args)]
+pub struct ReplanArgs {
+    /// The plan that the fleet runs now
+    #[arg(long, value_name = "PLAN")]
+    pub from: Option<PathBuf>,
+    /// What each site that changes its cut adds to the objective
+    #[arg(long, value_name = "RU", requires = "from", value_parser = quantity(Dimension::Ratio))]
+    pub move_cost: Option<f64>,
+}
+
+impl ReplanArgs {
+    /// The problem with its previous plan, and the names of that plan's sites that are gone.
+    pub fn apply(&self, problem: Problem, default_cost: f64) -> Result<(Problem, Vec<String>)> {
+        let Some(path) = &self.from else { return Ok((problem, Vec::new())) };
+        let file = read_plan(path)?;
+        let (previous, gone) =
+            file.previous(&problem).map_err(|cause| fogcut_formats::Error::new(path, cause))?;
+        let gone = gone.into_iter().map(str::to_owned).collect();
+        Ok((problem.with_previous(previous, self.move_cost.unwrap_or(default_cost))?, gone))
+    }
+}
+
+#[derive(Args)]
+pub struct LimitArgs {
+    /// Stop a search after this long, such as 30 or 500ms, with its best answer
+    #[arg(long, value_name = "SECONDS", value_parser = quantity(Dimension::Time))]
+    time_limit: Option<f64>,
+    /// Stop a search when its states would take more than this [default: 2 GiB]
+    #[arg(long, value_name = "SIZE", value_parser = positive(Dimension::Size))]
+    memory_limit: Option<f64>,
+    /// How many threads may work [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+}
+
+impl LimitArgs {
+    /// Settings that also stop at Ctrl-C.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.time_limit = self.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        settings.memory_limit = self.memory_limit.map_or(settings.memory_limit, |bytes| bytes as usize);
+        settings.threads = self.threads.map(usize::from);
+        settings.interrupt = Some(terminal::interrupt());
+        settings
+    }
+}
+
+#[derive(Args)]
+pub struct SearchArgs {
+    /// Stop once the plan is proven to be this close to the optimum, such as 1e-4 or 1%
+    #[arg(long, default_value = "1e-9", value_parser = quantity(Dimension::Ratio))]
+    gap: f64,
+    /// Bmin of rcs, as a part of the budget
+    #[arg(long, value_name = "PERCENT", default_value = "60%", value_parser = quantity(Dimension::Ratio))]
+    rcs_floor: f64,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl SearchArgs {
+    pub fn settings(&self) -> Settings {
+        let mut settings = self.limits.settings();
+        (settings.gap, settings.rcs_floor) = (self.gap, self.rcs_floor);
+        settings
+    }
+}

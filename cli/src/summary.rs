@@ -1,0 +1,241 @@
+//! A plan, told to a person.
+
+use std::collections::HashMap;
+
+use fogcut_formats::explain;
+use fogcut_formats::units::{show_number, show_rate, show_time};
+use fogcut_solver::{Cut, Figures, Objective, Outcome, Placement, Plan, Problem, Solution, Status, Stop};
+
+use crate::terminal::{count, percent, safe, some, table};
+
+const MOST_GROUPS: usize = 12;
+
+/// The objective's name and value.
+pub fn score(problem: &Problem, figures: &Figures) -> String {
+    match problem.objective() {
+        Objective::Traffic => format!("traffic {}", show_rate(figures.traffic)),
+        Objective::Compute => format!("CRU {}", precise(figures.cru)),
+        _ => format!("RU {}", precise(figures.ru.unwrap_or(f64::NAN))),
+    }
+}
+
+pub fn precise(value: f64) -> String {
+    show_number(value, 13)
+}
+
+pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcome) -> String {
+    let size =
+        [count(problem.sites().len(), "site"), count(problem.application().operators().len(), "operator")];
+    let mut text = format!("{}: {}\n", safe(title), size.join(", "));
+    let reason = explain::no_plan(problem, outcome).unwrap_or_default();
+    let Some(solution) = &outcome.solution else {
+        let can_relax = outcome.infeasibility.as_ref().is_some_and(|why| why.min_bandwidth.is_some());
+        let verdict = if outcome.status == Status::Infeasible { "Infeasible" } else { "No plan" };
+        return format!(
+            "{text}{verdict}: {reason}.\n{}",
+            if can_relax { "--relax gives the best-effort plan.\n" } else { "" }
+        );
+    };
+    let (score, time) = (score(problem, &solution.figures), show_time(outcome.solve_time.as_secs_f64()));
+    text += &match outcome.status {
+        Status::Optimal => format!("Proven optimal: {score} ({algorithm}, {time})\n"),
+        Status::Relaxed => {
+            format!("Relaxed plan, OVER THE BUDGET: {score} ({algorithm}, {time})\nNote that {reason}.\n")
+        }
+        _ => format!("Feasible, not proven optimal: {score} ({algorithm}, {time})\n"),
+    };
+    let placements = solution.plan.placements();
+    format!(
+        "{text}\n{}\n{}",
+        groups(problem, &placements),
+        table(&facts(problem, solution, outcome.stopped, &placements))
+    )
+}
+
+fn operators(problem: &Problem, cut: &Cut) -> String {
+    let names = problem.application().names(cut);
+    if names.is_empty() { "nothing".into() } else { some(names.into_iter(), 6) }
+}
+
+fn site_names(problem: &Problem, sites: &[usize], most: usize) -> String {
+    some(sites.iter().map(|&site| problem.sites().name(site)), most)
+}
+
+fn groups(problem: &Problem, placements: &[Placement]) -> String {
+    let mut shown: Vec<&Placement> = placements.iter().collect();
+    if shown.len() > MOST_GROUPS {
+        shown.sort_by_key(|placement| std::cmp::Reverse(placement.sites.len()));
+    }
+    let hidden = shown.split_off(shown.len().min(MOST_GROUPS));
+    let mut rows = vec![["Runs at the site", "Sites", "Traffic", "Which"].map(String::from)];
+    for Placement { cut, sites, .. } in shown {
+        let rate: f64 = sites.iter().map(|&site| problem.sites().get(site).rate).sum();
+        rows.push([
+            operators(problem, cut),
+            sites.len().to_string(),
+            show_rate(rate * problem.traffic(cut)),
+            site_names(problem, sites, 3),
+        ]);
+    }
+    let rest = count(hidden.iter().map(|placement| placement.sites.len()).sum(), "site");
+    table(&rows)
+        + &if hidden.is_empty() {
+            String::new()
+        } else {
+            format!("  and {} for {rest}; --json lists them all\n", count(hidden.len(), "more cut"))
+        }
+}
+
+fn facts(
+    problem: &Problem,
+    solution: &Solution,
+    stopped: Option<Stop>,
+    placements: &[Placement],
+) -> Vec<[String; 2]> {
+    let Figures { cru, nru, traffic, moves, objective, .. } = solution.figures;
+    let mut rows = Vec::new();
+    let mut row = |label: &str, text: String| rows.push([label.to_owned(), text]);
+    match (problem.objective(), nru, problem.weights()) {
+        (Objective::Ru, Some(nru), (compute, network)) => {
+            row(
+                "RU",
+                format!("{compute} × CRU {} + {network} × NRU {}", show_number(cru, 7), show_number(nru, 7)),
+            );
+        }
+        _ => row("Compute", format!("{} of a site's capacity on average (CRU)", percent(cru))),
+    }
+    let all_cloud = problem.sites().iter().map(|site| site.rate).sum::<f64>()
+        * problem.traffic(problem.application().smallest_cut());
+    let shares =
+        [(problem.bandwidth(), "the budget"), (Some(all_cloud).filter(|&all| all > 0.0), "all-cloud")];
+    let shares = shares.into_iter().filter_map(|(whole, name)| {
+        Some(format!(", {} of {name} ({})", percent(traffic / whole?), show_rate(whole?)))
+    });
+    row("Traffic", show_rate(traffic) + &shares.collect::<String>());
+    match solution.price.filter(|_| problem.bandwidth().is_some()) {
+        Some(0.0) => row("Budget", "does not bind".into()),
+        Some(price) => {
+            row("Budget", format!("binds, at a price of {} for each MB/s", show_number(price * 1e6, 4)))
+        }
+        None => {}
+    }
+    if problem.headroom() > 0.0 {
+        row("Headroom", format!("planned for rates up to {} higher", percent(problem.headroom())));
+    }
+    row("Fullest", fullest(problem, placements));
+    if problem.previous().is_some() {
+        row(
+            "Moves",
+            format!(
+                "{moves} at {} each, so the objective is {}",
+                show_number(problem.move_cost(), 6),
+                precise(objective)
+            ),
+        );
+    }
+    let why = stopped.map_or(String::new(), |stop| format!("; stopped by: {}", stop.name()));
+    row(
+        "Gap",
+        match solution.gap.zip(solution.lower_bound) {
+            Some((gap, bound)) => {
+                format!("{} (no plan is below {}){why}", show_number(gap, 2), precise(bound))
+            }
+            None => format!("unknown: there is no bound{why}"),
+        },
+    );
+    rows
+}
+
+fn fullest(problem: &Problem, placements: &[Placement]) -> String {
+    let mut top: Vec<(f64, usize)> = Vec::new();
+    for placement in placements {
+        let compute = problem.compute(problem.resource(), placement.cut);
+        for &site in placement.sites.iter().filter(|_| compute > 0.0) {
+            let full = problem.sites().get(site).rate * compute / problem.capacity(problem.resource(), site);
+            if full > top.get(2).map_or(0.0, |third| third.0) {
+                top.insert(top.partition_point(|other| other.0 >= full), (full, site));
+                top.truncate(3);
+            }
+        }
+    }
+    let shown: Vec<_> = top
+        .iter()
+        .map(|&(full, site)| format!("{} ({})", problem.sites().name(site), percent(full)))
+        .collect();
+    if shown.is_empty() { "no site uses any of its capacity".into() } else { shown.join(", ") }
+}
+
+/// Sites that make the same change.
+pub struct Change<'a> {
+    /// `moved`, `replaced` (the old cut no longer exists) or `added`.
+    pub kind: &'static str,
+    pub start: Vec<&'a str>,
+    pub stop: Vec<&'a str>,
+    pub sites: Vec<usize>,
+}
+
+pub fn changes<'a>(problem: &'a Problem, plan: &Plan) -> Vec<Change<'a>> {
+    let Some(previous) = problem.previous() else { return Vec::new() };
+    let without = |cut: &Cut, other: &Cut| {
+        problem.application().names(&cut.operators().filter(|&o| !other.contains(o)).collect())
+    };
+    let (mut changes, mut slots, nothing) = (Vec::new(), HashMap::new(), Cut::default());
+    for site in (0..plan.sites()).filter(|&site| previous.cut(site) != Some(plan.cut(site))) {
+        let (old, new) = (previous.cut(site), plan.cut(site));
+        let kind = match old {
+            Some(_) => "moved",
+            None if previous.is_move(site, new) => "replaced",
+            None => "added",
+        };
+        let slot = *slots.entry((kind, old, new)).or_insert_with(|| {
+            let old = old.unwrap_or(&nothing);
+            changes.push(Change {
+                kind,
+                start: without(new, old),
+                stop: without(old, new),
+                sites: Vec::new(),
+            });
+            changes.len() - 1
+        });
+        changes[slot].sites.push(site);
+    }
+    changes
+}
+
+pub fn diff(problem: &Problem, changes: &[Change], gone: &[String]) -> String {
+    const MOST_SITES: usize = 30;
+    let mut text = String::from(if changes.is_empty() && gone.is_empty() {
+        "\nNo site changes.\n"
+    } else {
+        "\nChanges\n"
+    });
+    for change in changes.iter().take(4 * MOST_GROUPS) {
+        let remark = match change.kind {
+            "added" => ", new",
+            "replaced" => ", whose old operators no longer all exist: stop those",
+            _ => "",
+        };
+        text += &format!(
+            "  {}{remark}: {}\n",
+            count(change.sites.len(), "site"),
+            site_names(problem, &change.sites, MOST_SITES)
+        );
+        for (sign, names) in [("- stop ", &change.stop), ("+ start", &change.start)]
+            .into_iter()
+            .filter(|part| !part.1.is_empty())
+        {
+            text += &format!("    {sign} {}\n", some(names.iter().copied(), MOST_SITES));
+        }
+    }
+    if !gone.is_empty() {
+        text += &format!(
+            "  {}, gone: {}\n",
+            count(gone.len(), "site"),
+            some(gone.iter().map(String::as_str), MOST_SITES)
+        );
+    }
+    if changes.len() > 4 * MOST_GROUPS || changes.iter().any(|change| change.sites.len() > MOST_SITES) {
+        text += "  --changes FILE lists every site.\n";
+    }
+    text
+}

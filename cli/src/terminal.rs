@@ -1,0 +1,123 @@
+//! Standard output and error, progress, and Ctrl-C.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// A user's text with nothing in it that a terminal would act on.
+pub fn safe(text: &str) -> String {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Writes to standard error. Nothing useful can be done if that fails.
+pub fn note(text: &str) {
+    for line in text.lines() {
+        let _ = writeln!(io::stderr(), "{}", safe(line));
+    }
+}
+
+pub fn warn(text: &str) {
+    note(&format!("warning: {text}"));
+}
+
+pub fn show_error(error: &anyhow::Error) {
+    note(&format!("error: {error:#}"));
+    if let Some(fogcut_formats::Error { line: Some(line), excerpt: Some((text, before)), .. }) =
+        error.downcast_ref()
+    {
+        let margin = " ".repeat(line.to_string().len());
+        note(&format!(
+            " {line} | {}\n {margin} | {}^",
+            text.replace(char::is_control, " "),
+            " ".repeat(*before)
+        ));
+    }
+}
+
+/// Writes a result to a file, atomically, or else to standard output.
+pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    if let Some(path) = file {
+        return fogcut_formats::write_atomically(path, write);
+    }
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)?;
+    out.flush()
+}
+
+pub fn print(text: &str) -> io::Result<()> {
+    emit(None, |out| text.lines().try_for_each(|line| writeln!(out, "{}", safe(line))))
+}
+
+pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
+    emit(None, |out| writeln!(out, "{value:#}"))
+}
+
+/// Rows in aligned columns, indented.
+pub fn table<R: AsRef<[String]>>(rows: &[R]) -> String {
+    let rows: Vec<Vec<String>> =
+        rows.iter().map(|row| row.as_ref().iter().map(|cell| safe(cell)).collect()).collect();
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        format!("{}\n", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// `1 site`, or `1,024 sites`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(number as u64), if number == 1 { "" } else { "s" })
+}
+
+pub fn percent(fraction: f64) -> String {
+    format!("{}%", fogcut_formats::units::show_number(100.0 * fraction, 4))
+}
+
+/// The first few of some names, and how many more there are.
+pub fn some<'a>(names: impl ExactSizeIterator<Item = &'a str>, most: usize) -> String {
+    let more = names.len().saturating_sub(most);
+    let shown: Vec<String> = names.take(most).map(safe).collect();
+    if more == 0 {
+        shown.join(", ")
+    } else {
+        format!("{} and {} more", shown.join(", "), indicatif::HumanCount(more as u64))
+    }
+}
+
+/// A line of progress, drawn only on a terminal and cleared when it is dropped.
+pub fn progress(steps: Option<usize>) -> ProgressBar {
+    let (bar, template) = match steps {
+        Some(steps) => (ProgressBar::new(steps as u64), "{bar:30} {pos}/{len} {elapsed} {wide_msg}"),
+        None => (ProgressBar::new_spinner(), "{spinner} {elapsed} {wide_msg}"),
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+/// The flag that Ctrl-C or a request to terminate sets. A second one ends the process at once.
+pub fn interrupt() -> Arc<AtomicBool> {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
+        let flag = Arc::new(AtomicBool::new(false));
+        let raised = flag.clone();
+        // Without a handler, Ctrl-C still ends the process.
+        let _ = ctrlc::set_handler(move || {
+            if raised.swap(true, Ordering::Relaxed) {
+                std::process::exit(130);
+            }
+        });
+        flag
+    });
+    FLAG.clone()
+}

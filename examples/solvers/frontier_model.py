@@ -1,0 +1,53 @@
+"""What the SCIP and CP-SAT adapters share: each site's options, and the plan file."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+GAP = 1e-9
+
+
+class Option(NamedTuple):
+    """A frontier cut that fits a site."""
+
+    cut: int
+    cost: float
+    traffic: float
+
+
+class Task:
+    """The problem, plan file and time limit named on the command line."""
+
+    def __init__(self) -> None:
+        """Read the arguments: PROBLEM PLAN TIME_LIMIT."""
+        self.problem: dict[str, Any] = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+        self.plan = Path(sys.argv[2])
+        self.time_limit = float(sys.argv[3])
+        self.bandwidth: float | None = self.problem.get("bandwidth")
+        self.options = [self._options(site) for site in self.problem["sites"]]
+
+    def _options(self, site: dict[str, Any]) -> list[Option]:
+        on_cpu = self.problem.get("resource") == "cpu"
+        capacity = site["cores"] * site.get("relative_speed", 1) if on_cpu else site["capacity"]
+        options = []
+        for index, cut in enumerate(self.problem["frontier"]):
+            used, sent = site["rate"] * cut["compute"], site["rate"] * cut["traffic"]
+            if used <= capacity * (1 + 1e-12) and sent <= site.get("uplink", sent) * (1 + 1e-12):
+                cost = site["compute_price"] * used + site["traffic_price"] * sent
+                options.append(Option(index, cost, sent))
+        return options
+
+    def write(self, status: str, seconds: float, chosen: list[Option], bound: float | None) -> None:
+        """Write the plan: an option for each site, or none if there is no plan."""
+        plan: dict[str, Any] = {"status": status, "seconds": {"solve": seconds}}
+        if chosen:
+            groups: dict[int, list[str]] = {}
+            for site, option in zip(self.problem["sites"], chosen, strict=True):
+                groups.setdefault(option.cut, []).append(site["name"])
+            frontier = self.problem["frontier"]
+            plan["placements"] = [
+                {"fog": frontier[cut]["fog"], "sites": sites} for cut, sites in groups.items()
+            ]
+            plan["lower_bound"] = bound
+        self.plan.write_text(json.dumps(plan), encoding="utf-8")

@@ -1,0 +1,90 @@
+//! Bytes to text, and text to files.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Error;
+
+pub(crate) const NOT_TEXT: &str = "this is not UTF-8 or UTF-16 text; save the file as UTF-8";
+
+pub(crate) fn too_big(limit: u64) -> String {
+    format!("the file is larger than the limit of {} MiB", limit >> 20)
+}
+
+pub(crate) fn open(path: &Path, limit: u64) -> Result<File, Error> {
+    let unreadable = |error: io::Error| Error::new(path, format!("cannot read the file: {error}"));
+    let file = File::open(path).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > limit {
+        return Err(Error::new(path, too_big(limit)));
+    }
+    Ok(file)
+}
+
+/// UTF-8 from UTF-8 or UTF-16, without the byte-order mark.
+pub(crate) fn decoded(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
+/// A whole file as text whose lines end in `\n`.
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    // A pipe has no size to check beforehand.
+    let read = decoded(open(path, limit)?).take(limit + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| Error::new(path, format!("cannot read the file: {error}")))? as u64 > limit {
+        return Err(Error::new(path, too_big(limit)));
+    }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        Error::new(path, NOT_TEXT).on_line(valid.split(|&byte| byte == b'\n').count())
+    })?;
+    if text.contains('\0') {
+        return Err(Error::new(path, NOT_TEXT));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+/// Writes a file so that it is never seen half written: on any failure, an existing one stays whole.
+///
+/// # Errors
+/// The folder cannot be written to, or `write` fails. The error names the path.
+pub fn write_atomically(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let path = path.as_ref();
+    let fill = |file: &File| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        write(&mut out)?;
+        out.flush()
+    };
+    let attempt = || {
+        let existing = path.metadata().ok();
+        // A device or a pipe cannot be replaced, only written to.
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return fill(&File::create(path)?);
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        folder.metadata()?;
+        let temporary =
+            tempfile::Builder::new().prefix(".fogcut").make_in(folder, |path| File::create_new(path))?;
+        fill(temporary.as_file())?;
+        if let Some(metadata) = existing {
+            temporary.as_file().set_permissions(metadata.permissions())?;
+        }
+        temporary.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|error: io::Error| {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+    })
+}
+
+/// Creates a folder and its parents, with an error that names it.
+pub fn create_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path).map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot create the folder {}: {error}", path.display()))
+    })
+}

@@ -1,0 +1,180 @@
+//! Sources, operators and sinks as they stand in a problem or a deployment.
+
+use fogcut_solver::{Application, Figure, Input, Operator, Sink, Source};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::value::{Name, Rate, Ratio, ShortOr, Time, plain};
+
+/// Where a stream enters the application, at every site.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SourceEntry {
+    pub name: Name,
+    /// Its part of a site's stream. Give every source one, or none for an even split.
+    pub share: Option<Ratio>,
+    /// In a deployment: the machine of each replica.
+    pub on: Option<Vec<Name>>,
+    /// In a deployment: the rate on each machine.
+    pub rate: Option<Rate>,
+}
+
+/// An edge that carries only a part of what its upstream node emits.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SharedInput {
+    from: Name,
+    /// The default is 1, a full copy.
+    share: Option<Ratio>,
+}
+
+/// The guesses that an operator was written with. Each is warned of while the figure still has that value.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Assumed {
+    selectivity: Option<Ratio>,
+    cost: Option<Ratio>,
+    speed: Option<Rate>,
+}
+
+/// A processing step, which runs at a site or in the cloud.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OperatorEntry {
+    pub name: Name,
+    /// The sources and operators that it reads.
+    inputs: Vec<ShortOr<SharedInput>>,
+    /// Bytes out for each byte in.
+    selectivity: Ratio,
+    /// Bytes of memory for each byte in its window.
+    pub cost: Option<Ratio>,
+    /// How much input it holds. The default is 1 s.
+    pub window: Option<Time>,
+    /// The input that it handles on one core.
+    pub speed: Option<Rate>,
+    /// Whether each site may run a copy. The default is true.
+    pub replicable: Option<bool>,
+    /// Whether every site must run it. The default is false.
+    pub pinned: Option<bool>,
+    assumed: Option<Assumed>,
+    /// A remark for people.
+    note: Option<String>,
+    /// In a deployment: the machine of each replica.
+    pub on: Option<Vec<Name>>,
+}
+
+/// Where results leave the application.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SinkEntry {
+    pub name: Name,
+    /// The sources and operators that it reads.
+    inputs: Vec<ShortOr<SharedInput>>,
+    /// Whether it is at the site, which pins all upstream of it. The default is false.
+    pub local: Option<bool>,
+    /// In a deployment: the machine of each replica.
+    pub on: Option<Vec<Name>>,
+}
+
+fn inputs(entries: &[ShortOr<SharedInput>]) -> impl Iterator<Item = Input> {
+    entries.iter().map(|entry| match entry {
+        ShortOr::Short(name) => name.0.as_str().into(),
+        ShortOr::Long(input) => (input.from.0.as_str(), plain(input.share).unwrap_or(1.0)).into(),
+    })
+}
+
+fn input_entries(inputs: &[Input]) -> Vec<ShortOr<SharedInput>> {
+    let entry = |input: &Input| match input.from.as_str().into() {
+        from if input.share == 1.0 => ShortOr::Short(from),
+        from => ShortOr::Long(SharedInput { from, share: Some(Ratio(input.share)) }),
+    };
+    inputs.iter().map(entry).collect()
+}
+
+impl OperatorEntry {
+    fn operator(&self) -> Operator {
+        let mut operator = Operator::new(&self.name.0, inputs(&self.inputs))
+            .selectivity(self.selectivity.0)
+            .window(plain(self.window).unwrap_or(1.0))
+            .replicable(self.replicable.unwrap_or(true))
+            .pinned(self.pinned.unwrap_or(false));
+        (operator.cost, operator.speed, operator.note) =
+            (plain(self.cost), plain(self.speed), self.note.clone());
+        if let Some(guess) = &self.assumed {
+            let unchanged = [
+                (Figure::Selectivity, guess.selectivity == Some(self.selectivity)),
+                (Figure::Cost, guess.cost.is_some() && guess.cost == self.cost),
+                (Figure::Speed, guess.speed.is_some() && guess.speed == self.speed),
+            ];
+            operator.assumed =
+                unchanged.into_iter().filter_map(|(figure, same)| same.then_some(figure)).collect();
+        }
+        operator
+    }
+
+    fn of(operator: &Operator) -> Self {
+        let guessed = |figure, value: Option<f64>| value.filter(|_| operator.assumed.contains(&figure));
+        Self {
+            name: operator.name.as_str().into(),
+            inputs: input_entries(&operator.inputs),
+            selectivity: Ratio(operator.selectivity),
+            cost: operator.cost.map(Ratio),
+            window: (operator.window != 1.0).then_some(Time(operator.window)),
+            speed: operator.speed.map(Rate),
+            replicable: (!operator.replicable).then_some(false),
+            pinned: operator.pinned.then_some(true),
+            assumed: (!operator.assumed.is_empty()).then(|| Assumed {
+                selectivity: guessed(Figure::Selectivity, Some(operator.selectivity)).map(Ratio),
+                cost: guessed(Figure::Cost, operator.cost).map(Ratio),
+                speed: guessed(Figure::Speed, operator.speed).map(Rate),
+            }),
+            note: operator.note.clone(),
+            on: None,
+        }
+    }
+}
+
+pub(crate) fn application(
+    sources: &[SourceEntry],
+    operators: &[OperatorEntry],
+    sinks: &[SinkEntry],
+) -> Result<Application, fogcut_solver::Error> {
+    let source = |entry: &SourceEntry| {
+        let mut source = Source::new(&entry.name.0);
+        source.share = plain(entry.share);
+        source
+    };
+    let sink = |entry: &SinkEntry| {
+        Sink::new(&entry.name.0, inputs(&entry.inputs)).local(entry.local.unwrap_or(false))
+    };
+    Application::new(
+        sources.iter().map(source),
+        operators.iter().map(OperatorEntry::operator),
+        sinks.iter().map(sink),
+    )
+}
+
+pub(crate) fn entries(application: &Application) -> (Vec<SourceEntry>, Vec<OperatorEntry>, Vec<SinkEntry>) {
+    let source = |source: &Source| SourceEntry {
+        name: source.name.as_str().into(),
+        share: source.share.map(Ratio),
+        on: None,
+        rate: None,
+    };
+    let sink = |sink: &Sink| SinkEntry {
+        name: sink.name.as_str().into(),
+        inputs: input_entries(&sink.inputs),
+        local: sink.local.then_some(true),
+        on: None,
+    };
+    (
+        application.sources().iter().map(source).collect(),
+        application.operators().iter().map(OperatorEntry::of).collect(),
+        application.sinks().iter().map(sink).collect(),
+    )
+}

@@ -1,0 +1,15 @@
+//! Problem files: their shape, reading, warnings and writing.
+
+mod columns;
+pub(crate) mod graph;
+mod read;
+pub(crate) mod shape;
+mod site_table;
+mod warnings;
+pub(crate) mod write;
+
+pub(crate) use read::Loads;
+pub use read::{
+    Document, Overrides, parse_problem, read_application, read_problem, read_problem_with, read_sites,
+};
+pub use write::{Draft, write_sites};

@@ -1,0 +1,144 @@
+//! A problem as it stands in a file. The JSON Schema is generated from these types.
+
+use fogcut_solver::{Objective, Resource};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::graph::{OperatorEntry, SinkEntry, SourceEntry};
+use crate::number::Decimal;
+use crate::value::{Count, Name, Rate, Ratio, ShortOr, Size, Time};
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ObjectiveName {
+    Ru,
+    Compute,
+    Traffic,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ResourceName {
+    Memory,
+    Cpu,
+}
+
+impl From<ObjectiveName> for Objective {
+    fn from(name: ObjectiveName) -> Self {
+        match name {
+            ObjectiveName::Ru => Self::Ru,
+            ObjectiveName::Compute => Self::Compute,
+            ObjectiveName::Traffic => Self::Traffic,
+        }
+    }
+}
+
+impl From<Objective> for ObjectiveName {
+    fn from(objective: Objective) -> Self {
+        match objective {
+            Objective::Compute => Self::Compute,
+            Objective::Traffic => Self::Traffic,
+            _ => Self::Ru,
+        }
+    }
+}
+
+impl From<ResourceName> for Resource {
+    fn from(name: ResourceName) -> Self {
+        match name {
+            ResourceName::Memory => Self::Memory,
+            ResourceName::Cpu => Self::Cpu,
+        }
+    }
+}
+
+/// A stream application, the fog sites that run it, and what to minimise.
+#[skip_serializing_none]
+#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(title = "fogcut problem")]
+pub(crate) struct ProblemFile {
+    /// For editors.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    /// The version of this format: 1.
+    pub format: Option<u64>,
+    pub name: Option<Name>,
+    /// Bmax: what all sites together may send. Only the traffic objective needs none.
+    pub bandwidth: Option<Rate>,
+    /// What one device sends, for sites that give `devices`.
+    pub device_rate: Option<Rate>,
+    /// The size of a message, for sites whose `rate` is in messages a second.
+    pub message_size: Option<Size>,
+    /// What to minimise. The default is "ru".
+    pub objective: Option<ObjectiveName>,
+    /// What limits a site. The default is "memory".
+    pub resource: Option<ResourceName>,
+    /// What one core can send, so that traffic costs CPU too.
+    pub send_speed: Option<Rate>,
+    /// The weight of CRU in RU. The default is 1.
+    pub compute_weight: Option<Ratio>,
+    /// The weight of NRU in RU. The default is 1.
+    pub network_weight: Option<Ratio>,
+    /// The decimal mark of the site table and traces, where their numbers leave it open.
+    pub decimal: Option<Decimal>,
+    /// A CSV or .xlsx file, relative to this one, or the sites themselves.
+    pub sites: Option<ShortOr<Vec<SiteEntry>>>,
+    pub columns: Option<Columns>,
+    pub sources: Vec<SourceEntry>,
+    #[serde(default)]
+    pub operators: Vec<OperatorEntry>,
+    pub sinks: Vec<SinkEntry>,
+    /// Written for outside solvers, and worked out afresh on reading.
+    pub frontier: Option<Vec<FrontierEntry>>,
+}
+
+/// The site table's own heading for each column that is not headed by its key.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Columns {
+    pub name: Option<String>,
+    pub rate: Option<String>,
+    pub devices: Option<String>,
+    pub capacity: Option<String>,
+    pub cores: Option<String>,
+    pub relative_speed: Option<String>,
+    pub uplink: Option<String>,
+    pub delay: Option<String>,
+}
+
+/// A fog site.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SiteEntry {
+    pub name: Name,
+    /// Its stream. Give this or `devices`.
+    pub rate: Option<Rate>,
+    /// How many devices feed it, each at `device_rate`.
+    pub devices: Option<Count>,
+    /// Its memory.
+    pub capacity: Option<Size>,
+    pub cores: Option<Count>,
+    /// A core's speed against the one that the operators were measured on. The default is 1.
+    pub relative_speed: Option<Ratio>,
+    /// The most that it can send.
+    pub uplink: Option<Rate>,
+    /// Weighs its traffic in NRU. Give every site one, or none.
+    pub delay: Option<Time>,
+    /// Written for outside solvers, and worked out afresh on reading.
+    pub compute_price: Option<f64>,
+    /// Written for outside solvers, and worked out afresh on reading.
+    pub traffic_price: Option<f64>,
+}
+
+/// A cut that no other beats on both compute and traffic, for each byte a second of a site's stream.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FrontierEntry {
+    pub fog: Vec<String>,
+    pub compute: f64,
+    pub traffic: f64,
+}

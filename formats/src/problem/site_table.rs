@@ -1,0 +1,127 @@
+//! Reads sites from a table.
+
+use std::path::Path;
+
+use fogcut_solver::{Resource, Site, Sites};
+
+use super::columns::{self, Key, Layout};
+use super::read::{Loads, SiteList};
+use super::shape::{Columns, ProblemFile};
+use crate::error::{quoted, some_of};
+use crate::table::Table;
+use crate::{Error, limits, units};
+
+/// A column of numbers, with what its bare numbers and the last unit met are multiplied by.
+struct Numbers {
+    key: Key,
+    column: usize,
+    bare: f64,
+    last: (String, f64),
+}
+
+pub(super) struct SiteTable {
+    table: Table,
+    layout: Layout,
+    columns: Columns,
+}
+
+impl SiteTable {
+    pub fn open(path: &Path, file: &ProblemFile) -> Result<Self, Error> {
+        let columns = file.columns.clone().unwrap_or_default();
+        let table =
+            Table::open(path, limits::TABLE_BYTES, file.decimal, &|row| columns::likeness(row, &columns))?;
+        let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
+        Ok(Self { table, layout, columns })
+    }
+
+    /// The `[columns]` that the headings suggest, and whether the table then has memory and cores.
+    pub fn guess(&self) -> (Vec<(&'static str, String)>, [bool; 2]) {
+        let mapping = self.layout.guess(&self.table.header, &self.columns);
+        let has = |key| self.layout.column(key).is_some() || mapping.iter().any(|pair| pair.0 == key);
+        let resources = [has(Key::Capacity), has(Key::Cores)];
+        (mapping.into_iter().map(|(key, heading)| (key.name(), heading)).collect(), resources)
+    }
+
+    pub fn read(mut self, path: &Path, resource: Resource, mut loads: Loads) -> Result<SiteList, Error> {
+        let (layout, table) = (&self.layout, &mut self.table);
+        let limit = if resource == Resource::Cpu { Key::Cores } else { Key::Capacity };
+        layout
+            .require(&[Key::Name, Key::Rate, limit], &table.header, &self.columns)
+            .map_err(|cause| table.error(cause))?;
+        let mut warnings = Vec::new();
+        if layout.unknown(&table.header).next().is_some() {
+            warnings.push(format!(
+                "{}: skipped the unknown columns {}",
+                path.display(),
+                some_of(layout.unknown(&table.header))
+            ));
+        }
+        let mut numbers = Vec::new();
+        for (key, found) in Key::ALL.into_iter().zip(&layout.0).skip(1) {
+            if let Some((column, unit)) = found {
+                let bare = factor(key, unit, &mut loads).map_err(|cause| table.cell_error(*column, cause))?;
+                numbers.push(Numbers { key, column: *column, bare, last: (String::new(), bare) });
+            }
+        }
+        table.numeric = numbers.iter().map(|numbers| numbers.column).collect();
+
+        let (name_column, mut sites, mut total) = (layout.column(Key::Name).unwrap_or(0), Sites::new(), 0.0);
+        while table.advance()? {
+            let mut values = [None; Key::ALL.len()];
+            for Numbers { key, column, bare, last } in &mut numbers {
+                values[*key as usize] = table.number(*column, |unit| {
+                    if !unit.is_empty() && unit != last.0 {
+                        *last = (unit.to_owned(), factor(*key, unit, &mut loads)?);
+                    }
+                    Ok(if unit.is_empty() { *bare } else { last.1 })
+                })?;
+            }
+            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = values;
+            let name = table.name(name_column);
+            let rate = loads.rate(name, rate, devices).map_err(|cause| table.error(cause))?;
+            if is_total(name) && (rate - total).abs() <= 1e-3 * total {
+                warnings.push(format!(
+                    "{}: skipped the row {}, which sums those above it",
+                    path.display(),
+                    quoted(name)
+                ));
+                loads.by_devices.pop();
+                continue;
+            }
+            total += rate;
+            let mut site = Site::new(name, rate);
+            (site.capacity, site.cores, site.relative_speed) = (capacity, cores, relative_speed);
+            (site.uplink, site.delay) = (uplink, delay);
+            sites.push(site).map_err(|fault| locate(table, layout, &fault))?;
+        }
+        Ok(SiteList { sites, loads, warnings })
+    }
+
+    /// Points a fault in a site at its row, by reading that far again.
+    pub fn locate(mut self, site: usize, fault: &fogcut_solver::Error) -> Result<Error, Error> {
+        let (name_column, mut rows) = (self.layout.column(Key::Name).unwrap_or(0), 0);
+        while rows <= site && self.table.advance()? {
+            rows += usize::from(!is_total(self.table.name(name_column)));
+        }
+        Ok(locate(&self.table, &self.layout, fault))
+    }
+}
+
+fn locate(table: &Table, layout: &Layout, fault: &fogcut_solver::Error) -> Error {
+    match Key::ALL.into_iter().find(|key| Some(key.name()) == fault.key).and_then(|key| layout.column(key)) {
+        Some(column) => table.cell_error(column, fault),
+        None => table.error(fault),
+    }
+}
+
+#[inline]
+fn is_total(name: &str) -> bool {
+    !name.starts_with(|c: char| c.is_ascii_digit())
+        && ["total", "totals", "total:", "sum", "grand total"]
+            .iter()
+            .any(|word| name.eq_ignore_ascii_case(word))
+}
+
+fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {
+    if key == Key::Rate { loads.rate_factor(unit) } else { units::factor(unit, key.dimension()) }
+}

@@ -1,0 +1,162 @@
+//! What is legal in a problem file, but is likely not what its author meant.
+
+use fogcut_solver::{Application, Figure, NodeId, Objective, Problem, Resource};
+
+use super::read::Loads;
+use super::shape::ProblemFile;
+use crate::error::some_of;
+use crate::units::{show_number, show_rate, show_size};
+
+pub(super) fn about(file: &ProblemFile, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
+    let mut warnings = idle_keys(file, problem, loads, has_table);
+    warnings.extend(odd_graph(problem.application()));
+    warnings.extend(assumed(problem.application()));
+    warnings.extend(forgotten_units(problem));
+    warnings
+}
+
+fn idle_keys(file: &ProblemFile, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
+    // The figures of a table's first rows tell which columns it has.
+    let any_site = |has: fn(fogcut_solver::Site) -> Option<f64>| {
+        problem.sites().iter().take(10_000).any(|site| has(site).is_some())
+    };
+    let unweighted = problem.objective() != Objective::Ru;
+    let objective = format!("the objective is {:?}", problem.objective().name());
+    let no_cpu = !problem.has_figures_for(Resource::Cpu);
+    let no_memory = !problem.has_figures_for(Resource::Memory);
+    let without_cpu = "the resource is memory, and checking CPU too needs a speed on every operator and cores at every site";
+    let without_memory = "the resource is cpu, and checking memory too needs a cost on every operator and a capacity at every site";
+    let placed = file.sources.iter().any(|source| source.on.is_some())
+        || file.operators.iter().any(|operator| operator.on.is_some())
+        || file.sinks.iter().any(|sink| sink.on.is_some());
+    let idle = [
+        (
+            "device_rate",
+            file.device_rate.is_some() && !loads.by_devices.contains(&true),
+            "no site gives devices",
+        ),
+        (
+            "message_size",
+            file.message_size.is_some() && !loads.counts_messages,
+            "no column of a site table counts messages",
+        ),
+        ("[columns]", file.columns.is_some() && !has_table, "the sites are not in a table"),
+        ("compute_weight", file.compute_weight.is_some() && unweighted, &objective),
+        ("network_weight", file.network_weight.is_some() && unweighted, &objective),
+        ("delay", unweighted && any_site(|site| site.delay), &objective),
+        ("send_speed", no_cpu && file.send_speed.is_some(), without_cpu),
+        ("speed", no_cpu && file.operators.iter().any(|operator| operator.speed.is_some()), without_cpu),
+        ("cores", no_cpu && any_site(|site| site.cores), without_cpu),
+        ("relative_speed", no_cpu && any_site(|site| site.relative_speed), without_cpu),
+        ("cost", no_memory && file.operators.iter().any(|operator| operator.cost.is_some()), without_memory),
+        (
+            "window",
+            no_memory && file.operators.iter().any(|operator| operator.window.is_some()),
+            without_memory,
+        ),
+        ("capacity", no_memory && any_site(|site| site.capacity), without_memory),
+        ("on", placed, "it is for deployments"),
+        ("a source's rate", file.sources.iter().any(|source| source.rate.is_some()), "it is for deployments"),
+        ("frontier, with the sites' prices,", file.frontier.is_some(), "it is worked out afresh"),
+    ];
+    let idle: Vec<_> = idle.into_iter().filter(|entry| entry.1).collect();
+    let sentence = |same: &[(&str, bool, &str)]| {
+        let keys: Vec<&str> = same.iter().map(|entry| entry.0).collect();
+        format!("{} had no effect on the plan: {}", keys.join(" and "), same[0].2)
+    };
+    idle.chunk_by(|a, b| a.2 == b.2).map(sentence).collect()
+}
+
+fn odd_graph(application: &Application) -> Vec<String> {
+    let mut seen = hashbrown::HashSet::new();
+    let repeated: Vec<_> =
+        application.edges().iter().filter(|edge| !seen.insert((edge.from, edge.to))).collect();
+    let read: hashbrown::HashSet<NodeId> = seen.into_iter().map(|(from, _)| from).collect();
+    let unread: Vec<_> = (0..application.sources().len())
+        .map(NodeId::Source)
+        .filter(|source| !read.contains(source))
+        .collect();
+    let shares: f64 = (0..application.sources().len()).map(|source| application.source_share(source)).sum();
+    let mut warnings = Vec::new();
+    if !repeated.is_empty() {
+        warnings.push(format!(
+            "an input is listed twice, and counts twice, in {}",
+            some_of(repeated.iter().map(|edge| application.name(edge.to)))
+        ));
+    }
+    if !unread.is_empty() {
+        warnings.push(format!(
+            "nothing reads {}, so that share of the stream is dropped",
+            some_of(unread.into_iter().map(|node| application.name(node)))
+        ));
+    }
+    if (shares - 1.0).abs() > 1e-3 {
+        warnings.push(format!("the sources' shares add up to {}, not 1", show_number(shares, 4)));
+    }
+    warnings
+}
+
+/// A warning for each kind of figure that still has its guessed value.
+pub(crate) fn assumed(application: &Application) -> impl Iterator<Item = String> {
+    [Figure::Selectivity, Figure::Cost, Figure::Speed].into_iter().filter_map(|figure| {
+        let guessed = application.operators().iter().filter(|operator| operator.assumed.contains(&figure));
+        let names = some_of(guessed.map(|operator| &operator.name));
+        (!names.is_empty()).then(|| {
+            format!(
+                "the {} of {names} is assumed, not measured; replace it with your own figure",
+                figure.name()
+            )
+        })
+    })
+}
+
+fn forgotten_units(problem: &Problem) -> Vec<String> {
+    let (application, resource) = (problem.application(), problem.resource());
+    let demands = application.largest_cut().operators().map(|operator| problem.demand(resource, operator));
+    let lightest = demands.filter(|&demand| demand > 0.0).fold(f64::INFINITY, f64::min);
+    let busy = || problem.sites().iter().enumerate().filter(|(_, site)| site.rate > 0.0);
+    let Some((first, site)) = busy().next() else { return Vec::new() };
+    let mut warnings = Vec::new();
+    if lightest.is_finite()
+        && busy().all(|(index, site)| site.rate * lightest > problem.capacity(resource, index))
+    {
+        let show = |amount| {
+            if resource == Resource::Cpu {
+                format!("{} cores", show_number(amount, 3))
+            } else {
+                show_size(amount)
+            }
+        };
+        warnings.push(format!(
+            "no site can host any operator: {:?} has {}, and the lightest needs {}. Is a unit missing? A bare number is bytes, or bytes a second",
+            site.name,
+            show(problem.capacity(resource, first)),
+            show(site.rate * lightest)
+        ));
+    }
+    let starved = |limit: f64, rate: f64| limit < 1e-3 * rate;
+    if let Some(uplink) = site
+        .uplink
+        .filter(|_| busy().all(|(_, site)| site.uplink.is_some_and(|uplink| starved(uplink, site.rate))))
+    {
+        warnings.push(format!(
+            "every uplink is under a thousandth of its site's stream: {:?} has {}. Is a unit missing?",
+            site.name,
+            show_rate(uplink)
+        ));
+    }
+    if let Some(budget) = problem.bandwidth().filter(|&budget| starved(budget, site.rate)) {
+        warnings.push(format!(
+            "the bandwidth is only {}, and {:?} alone reads {}. Is a unit missing?",
+            show_rate(budget),
+            site.name,
+            show_rate(site.rate)
+        ));
+    }
+    if problem.bandwidth().is_some_and(|budget| budget > 1e5)
+        && busy().all(|(_, site)| site.rate < 1000.0 && site.capacity.is_some_and(|c| c > 1e6 * site.rate))
+    {
+        warnings.push(format!("every site's rate is tiny beside its memory: {:?} reads {}. Is a unit or a message_size missing?", site.name, show_rate(site.rate)));
+    }
+    warnings
+}

@@ -1,0 +1,209 @@
+//! Writes problems and site tables.
+
+use std::fmt::Write as _;
+use std::io::{self, Write};
+use std::path::Path;
+
+use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites};
+use serde::Serialize;
+
+use super::graph;
+use super::shape::{ProblemFile, ResourceName};
+use super::site_table::SiteTable;
+use crate::table::text_cell;
+use crate::value::{Rate, Ratio, ShortOr, Size};
+use crate::{Error, FORMAT};
+
+/// A problem file to be written. Unlike a [`Problem`], it may still lack sites or a budget.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The graph.
+    pub application: Application,
+    /// The problem's name.
+    pub name: Option<String>,
+    /// Lines for the head of a TOML file.
+    pub comments: Vec<String>,
+    /// Bmax, in bytes a second.
+    pub bandwidth: Option<f64>,
+    /// What one device sends, if the site table counts devices.
+    pub device_rate: Option<f64>,
+    /// The bytes in a message, if the site table counts messages.
+    pub message_size: Option<f64>,
+    /// What to minimise.
+    pub objective: Objective,
+    /// The weights of CRU and NRU.
+    pub weights: (f64, f64),
+    /// What limits a site.
+    pub resource: Resource,
+    /// What one core can send.
+    pub send_speed: Option<f64>,
+    /// The site table's path, relative to the problem file.
+    pub site_table: Option<String>,
+    columns: Vec<(&'static str, String)>,
+}
+
+impl From<Application> for Draft {
+    fn from(application: Application) -> Self {
+        Self {
+            application,
+            name: None,
+            comments: Vec::new(),
+            bandwidth: None,
+            device_rate: None,
+            message_size: None,
+            objective: Objective::Ru,
+            weights: (1.0, 1.0),
+            resource: Resource::Memory,
+            send_speed: None,
+            site_table: None,
+            columns: Vec::new(),
+        }
+    }
+}
+
+impl From<&Problem> for Draft {
+    fn from(problem: &Problem) -> Self {
+        Self {
+            bandwidth: problem.bandwidth(),
+            objective: problem.objective(),
+            weights: if problem.objective() == Objective::Compute { (1.0, 1.0) } else { problem.weights() },
+            resource: problem.resource(),
+            send_speed: problem.send_speed(),
+            ..problem.application().clone().into()
+        }
+    }
+}
+
+impl Draft {
+    /// Looks at a site table's headings, and takes the `[columns]` mapping that they suggest.
+    /// Returns the resources that the table has a column for.
+    ///
+    /// # Errors
+    /// The table cannot be read.
+    pub fn map_columns(&mut self, table: impl AsRef<Path>) -> Result<Vec<Resource>, Error> {
+        let (columns, has) = SiteTable::open(table.as_ref(), &ProblemFile::default())?.guess();
+        self.columns = columns;
+        Ok([Resource::Memory, Resource::Cpu]
+            .into_iter()
+            .zip(has)
+            .filter_map(|(resource, has)| has.then_some(resource))
+            .collect())
+    }
+
+    /// The problem as TOML, with operators' notes as comments.
+    pub fn to_toml(&self) -> String {
+        to_toml(&self.comments, &self.file())
+    }
+
+    /// The problem as JSON.
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self.file()))
+    }
+
+    pub(crate) fn file(&self) -> ProblemFile {
+        let (sources, operators, sinks) = graph::entries(&self.application);
+        let weight = |weight: f64| (weight != 1.0).then_some(Ratio(weight));
+        let columns: serde_json::Value = self.columns.iter().cloned().collect();
+        ProblemFile {
+            format: Some(FORMAT),
+            name: self.name.as_deref().map(Into::into),
+            bandwidth: self.bandwidth.map(Rate),
+            device_rate: self.device_rate.map(Rate),
+            message_size: self.message_size.map(Size),
+            objective: Some(self.objective.into()),
+            resource: (self.resource == Resource::Cpu).then_some(ResourceName::Cpu),
+            send_speed: self.send_speed.map(Rate),
+            compute_weight: weight(self.weights.0),
+            network_weight: weight(self.weights.1),
+            sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
+            columns: serde_json::from_value(columns).ok().filter(|_| !self.columns.is_empty()),
+            sources,
+            operators,
+            sinks,
+            ..ProblemFile::default()
+        }
+    }
+}
+
+fn comment(out: &mut String, text: &str) {
+    for line in text.lines() {
+        let _ = writeln!(out, "# {}", line.replace(char::is_control, " "));
+    }
+}
+
+/// A value on one line. A JSON string is a TOML one too, once DEL is escaped.
+fn inline(value: &serde_json::Value) -> String {
+    use serde_json::Value;
+    let joined = |parts: Vec<String>| parts.join(", ");
+    match value {
+        Value::Array(items) => format!("[{}]", joined(items.iter().map(inline).collect())),
+        Value::Object(map) => format!(
+            "{{ {} }}",
+            joined(map.iter().map(|(key, value)| format!("{key} = {}", inline(value))).collect())
+        ),
+        Value::Number(number) => match number.as_f64() {
+            Some(whole) if whole.fract() == 0.0 && whole < 1e15 => format!("{whole}"),
+            Some(other) => format!("{other:?}"),
+            None => number.to_string(),
+        },
+        other => other.to_string().replace('\u{7f}', "\\u007f"),
+    }
+}
+
+/// Lays a file out as a person would, which the TOML serialiser does not: one table for each entry, all else
+/// inline, and each `note` as a comment.
+pub(crate) fn to_toml(comments: &[String], file: &impl Serialize) -> String {
+    use serde_json::Value;
+    let (mut head, mut tables) = (String::new(), String::new());
+    comments.iter().for_each(|text| comment(&mut head, text));
+    let mut table = |title: String, entry: &Value| {
+        let _ = writeln!(tables, "\n{title}");
+        for (key, value) in entry.as_object().into_iter().flatten() {
+            match value.as_str().filter(|_| key == "note") {
+                Some(note) => comment(&mut tables, note),
+                None => drop(writeln!(tables, "{key} = {}", inline(value))),
+            }
+        }
+    };
+    for (key, value) in serde_json::json!(file).as_object().into_iter().flatten() {
+        match value {
+            Value::Array(entries) => entries.iter().for_each(|entry| table(format!("[[{key}]]"), entry)),
+            Value::Object(_) => table(format!("[{key}]"), value),
+            _ => drop(writeln!(head, "{key} = {}", inline(value))),
+        }
+    }
+    head + &tables
+}
+
+/// Writes sites as CSV, in bare numbers. With a `device_rate`, their load is written as `devices`.
+///
+/// # Errors
+/// `out` fails.
+pub fn write_sites(out: impl Write, sites: &Sites, device_rate: Option<f64>) -> io::Result<()> {
+    type Column = (&'static str, fn(&Site) -> Option<f64>);
+    let all: [Column; 5] = [
+        ("capacity", |site| site.capacity),
+        ("cores", |site| site.cores),
+        ("relative_speed", |site| site.relative_speed),
+        ("uplink", |site| site.uplink),
+        ("delay", |site| site.delay),
+    ];
+    let columns: Vec<Column> =
+        all.into_iter().filter(|column| sites.iter().any(|site| column.1(&site).is_some())).collect();
+    let mut out = csv::Writer::from_writer(out);
+    let load = if device_rate.is_some() { "devices" } else { "rate" };
+    out.write_record(["name", load].into_iter().chain(columns.iter().map(|column| column.0)))?;
+    let mut cell = String::new();
+    for site in sites.iter() {
+        out.write_field(text_cell(site.name).as_bytes())?;
+        let load = Some(site.rate / device_rate.unwrap_or(1.0));
+        for value in std::iter::once(load).chain(columns.iter().map(|column| column.1(&site))) {
+            cell.clear();
+            let _ = value.map(|value| write!(cell, "{value}"));
+            out.write_field(&cell)?;
+        }
+        out.write_record(None::<&[u8]>)?;
+    }
+    out.flush()
+}

@@ -1,0 +1,123 @@
+//! Traces: a time label, then each site's load, one row for each step.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use fogcut_solver::suggestion;
+
+use crate::error::{quoted, some_of};
+use crate::problem::Loads;
+use crate::table::{Table, text_cell, trimmed};
+use crate::units::{self, Dimension};
+use crate::{Document, Error};
+
+/// One row of a [`Trace`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TraceStep {
+    /// Its label.
+    pub time: String,
+    /// Each site's bytes a second, in the problem's order.
+    pub rates: Vec<f64>,
+}
+
+/// The steps of a trace file. Only one row of a CSV is in memory at a time.
+pub struct Trace {
+    table: Table,
+    /// Each site's column.
+    columns: Vec<usize>,
+    loads: Loads,
+}
+
+impl Trace {
+    /// Opens a trace for a problem. Its values are devices where the problem gives devices, and else rates.
+    ///
+    /// # Errors
+    /// The file cannot be read, or its header names an unknown site or misses one.
+    pub fn open(path: impl AsRef<Path>, document: &Document) -> Result<Self, Error> {
+        let (sites, loads) = (document.problem.sites(), document.loads.clone());
+        let finder = sites.finder();
+        let find = |heading: &str| finder(heading).or_else(|| finder(heading.strip_prefix('\'')?));
+        // Counts of devices can look like site names, but they repeat.
+        let known = |row: &csv::StringRecord| {
+            row.iter().filter_map(|cell| find(trimmed(cell))).collect::<hashbrown::HashSet<_>>().len()
+        };
+        let mut table = Table::open(path.as_ref(), u64::MAX, loads.decimal, &known)?;
+        let mut columns = vec![0; sites.len()];
+        for (column, heading) in table.header.iter().enumerate().skip(1) {
+            let Some(site) = find(heading) else {
+                let hint = suggestion(heading, sites.iter().map(|site| site.name));
+                return Err(table.cell_error(column, format!("the problem has no such site{hint}")));
+            };
+            if std::mem::replace(&mut columns[site], column) != 0 {
+                return Err(table.cell_error(column, "an earlier column is for the same site"));
+            }
+        }
+        if columns.contains(&0) {
+            let missing = (0..sites.len()).filter(|&site| columns[site] == 0).map(|site| sites.name(site));
+            return Err(table.error(format!(
+                "there is no column for the site {}; the first column is the time",
+                some_of(missing)
+            )));
+        }
+        table.numeric.clone_from(&columns);
+
+        Ok(Self { table, columns, loads })
+    }
+
+    fn step(&mut self) -> Result<TraceStep, Error> {
+        let mut rates = Vec::with_capacity(self.columns.len());
+        for (site, &column) in self.columns.iter().enumerate() {
+            let factor = |unit: &str| match self.loads.device_rate_at(site) {
+                Some(each) if unit.is_empty() => Ok(each),
+                Some(each) => units::factor(unit, Dimension::Count).map(|count| count * each),
+                None if unit.is_empty() => Ok(self.loads.bare_rate()),
+                None => self.loads.rate_factor(unit),
+            };
+            let rate = self.table.number(column, factor)?;
+            let rate =
+                rate.ok_or_else(|| self.table.cell_error(column, "the cell is empty; write 0 for no load"))?;
+            if rate != 0.0
+                && !(fogcut_solver::limits::SMALLEST..=fogcut_solver::limits::LARGEST).contains(&rate)
+            {
+                let cause = if rate < 0.0 { "is negative" } else { "is outside the limits" };
+                return Err(self
+                    .table
+                    .cell_error(column, format!("{} {cause}", quoted(self.table.cell(column)))));
+            }
+            rates.push(rate);
+        }
+        Ok(TraceStep { time: self.table.name(0).to_owned(), rates })
+    }
+}
+
+impl Iterator for Trace {
+    type Item = Result<TraceStep, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.table.advance().and_then(|found| found.then(|| self.step()).transpose()).transpose()
+    }
+}
+
+/// Writes a trace for a problem, from a label and each site's bytes a second at each step.
+/// Where the problem counts devices, each rate becomes the nearest whole number of them.
+///
+/// # Errors
+/// `out` fails.
+pub fn write_trace(
+    out: impl Write,
+    document: &Document,
+    steps: impl IntoIterator<Item = (String, Vec<f64>)>,
+) -> io::Result<()> {
+    let (mut out, loads) = (csv::Writer::from_writer(out), &document.loads);
+    out.write_field("time")?;
+    out.write_record(document.problem.sites().iter().map(|site| text_cell(site.name).into_owned()))?;
+    for (time, rates) in steps {
+        out.write_field(text_cell(&time).as_bytes())?;
+        let value = |(site, rate): (usize, &f64)| {
+            loads.device_rate_at(site).map_or(rate / loads.bare_rate(), |each| (rate / each).round())
+        };
+        out.write_record(rates.iter().enumerate().map(|site| value(site).to_string()))?;
+    }
+    out.flush()
+}

@@ -1,0 +1,134 @@
+//! Values in TOML and JSON that may be written as a number or as text.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::units::{self, Dimension};
+
+/// Reads either form inside the parser, so that a refusal carries its position.
+struct NumberOrText<T> {
+    expected: &'static str,
+    number: fn(f64) -> Option<T>,
+    text: fn(&str) -> Result<T, String>,
+}
+
+impl<T> Visitor<'_> for NumberOrText<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.expected)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<T, E> {
+        (self.number)(value).ok_or_else(|| E::invalid_type(de::Unexpected::Float(value), &self))
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<T, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<T, E> {
+        self.visit_str(&value.to_string())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        (self.text)(text).map_err(E::custom)
+    }
+}
+
+macro_rules! value_type {
+    ($name:ident($inner:ty), $number_kind:literal, $expected:literal, $number:expr, $text:expr) => {
+        #[doc = $expected]
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        pub struct $name(pub $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_any(NumberOrText { expected: $expected, number: $number, text: $text }).map(Self)
+            }
+        }
+
+        impl JsonSchema for $name {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!({ "type": [$number_kind, "string"], "description": $expected })
+            }
+        }
+    };
+}
+
+macro_rules! quantity {
+    ($name:ident, $expected:literal) => {
+        value_type!($name(f64), "number", $expected, Some, |text| units::parse(text, Dimension::$name));
+
+        impl Copy for $name {}
+
+        impl From<$name> for f64 {
+            fn from(quantity: $name) -> f64 {
+                quantity.0
+            }
+        }
+    };
+}
+
+quantity!(Size, "a number of bytes, or a size such as \"256 MiB\"");
+quantity!(Rate, "a number of bytes a second, or a rate such as \"100 Mbit/s\"");
+quantity!(Time, "a number of seconds, or a time such as \"20 ms\"");
+quantity!(Ratio, "a number, or a percentage such as \"30%\"");
+quantity!(Count, "a number");
+value_type!(Name(String), "integer", "a name", |_| None, |text| Ok(text.to_owned()));
+
+impl From<&str> for Name {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+/// A quantity that may be absent, as a plain number.
+pub fn plain(quantity: Option<impl Into<f64>>) -> Option<f64> {
+    quantity.map(Into::into)
+}
+
+/// A value with a short form, which is a string, and a long one, which is a table or a list.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum ShortOr<T> {
+    Short(Name),
+    Long(T),
+}
+
+// The derived reader would hide the long form's own errors and their positions.
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for ShortOr<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either<T>(std::marker::PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Either<T> {
+            type Value = ShortOr<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a name in quotes, or its long form")
+            }
+
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+                Ok(ShortOr::Short(text.into()))
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(de::value::MapAccessDeserializer::new(map)).map(ShortOr::Long)
+            }
+
+            fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
+                T::deserialize(de::value::SeqAccessDeserializer::new(list)).map(ShortOr::Long)
+            }
+        }
+        deserializer.deserialize_any(Either(std::marker::PhantomData))
+    }
+}
