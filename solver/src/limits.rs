@@ -46,14 +46,21 @@ impl Owner<'_> {
         Error::invalid(self.subject, format!("{kind} {:?}: {cause}", self.name)).key(key)
     }
 
-    #[inline]
-    pub fn non_negative(self, key: &'static str, value: f64) -> Result<(), Error> {
-        if value == 0.0 { Ok(()) } else { self.in_range(key, value, "0 or more") }
+    /// A figure that is absent passes.
+    #[inline(always)]
+    pub fn non_negative(self, key: &'static str, value: impl Into<Option<f64>>) -> Result<(), Error> {
+        match value.into() {
+            Some(value) if value != 0.0 => self.in_range(key, value, "0 or more"),
+            _ => Ok(()),
+        }
     }
 
-    #[inline]
-    pub fn positive(self, key: &'static str, value: f64) -> Result<(), Error> {
-        self.in_range(key, value, "above 0")
+    #[inline(always)]
+    pub fn positive(self, key: &'static str, value: impl Into<Option<f64>>) -> Result<(), Error> {
+        match value.into() {
+            Some(value) => self.in_range(key, value, "above 0"),
+            None => Ok(()),
+        }
     }
 
     #[inline]

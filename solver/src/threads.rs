@@ -72,13 +72,14 @@ impl Threads {
         if values.is_empty() {
             Vec::new()
         } else if self.splits(indices.len()) {
-            indices.par_iter().with_min_len(CHUNK).map(|&index| values[index as usize]).collect()
+            indices.par_iter().with_min_len(CHUNK / 2).map(|&index| values[index as usize]).collect()
         } else {
             indices.iter().map(|&index| values[index as usize]).collect()
         }
     }
 
     fn splits(self, len: usize) -> bool {
-        self.allowed && len >= WORTH_SPLITTING
+        // Inside a scope the threads are already awake.
+        self.allowed && len > CHUNK
     }
 }

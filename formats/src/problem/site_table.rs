@@ -69,6 +69,10 @@ impl SiteTable {
         while table.advance()? {
             let mut values = [None; Key::ALL.len()];
             for Numbers { key, column, bare, last } in &mut numbers {
+                if let Some(whole) = table.whole_number(*column) {
+                    values[*key as usize] = Some(whole * *bare);
+                    continue;
+                }
                 values[*key as usize] = table.number(*column, |unit| {
                     if !unit.is_empty() && unit != last.0 {
                         *last = (unit.to_owned(), factor(*key, unit, &mut loads)?);

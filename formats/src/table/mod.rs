@@ -75,8 +75,19 @@ impl Table {
         cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell)
     }
 
+    /// A cell that is only digits, as most of a large table's are. [`number`](Self::number) reads any other.
+    #[inline(always)]
+    pub fn whole_number(&self, column: usize) -> Option<f64> {
+        let digits =
+            self.row.as_byte_record().get(column).filter(|digits| (1..16).contains(&digits.len()))?;
+        let value = digits
+            .iter()
+            .try_fold(0, |value, digit| digit.is_ascii_digit().then(|| 10 * value + i64::from(digit - b'0')));
+        value.map(|value| value as f64)
+    }
+
     /// A cell's number times the `factor` of the unit after it, or `None` if the cell is empty.
-    #[inline]
+    #[inline(never)]
     pub fn number(
         &mut self,
         column: usize,

@@ -20,10 +20,14 @@ pub(crate) struct Hull {
     envelope: Vec<f64>,
 }
 
+fn slope(a: (f64, f64), b: (f64, f64)) -> f64 {
+    (a.1 - b.1) / (b.0 - a.0)
+}
+
 impl Hull {
     pub fn new(compute: &[f64], traffic: &[f64]) -> Self {
         let points: Vec<(f64, f64)> = compute.iter().copied().zip(traffic.iter().copied()).collect();
-        let slope = |a: usize, b: usize| (points[a].1 - points[b].1) / (points[b].0 - points[a].0);
+        let slope = |a: usize, b: usize| slope(points[a], points[b]);
         let bends = |a, b, c| slope(a, b) > slope(b, c);
         let last = points.len() - 1;
         let (mut before, mut after) = (vec![0; last + 1], vec![last; last + 1]);
@@ -51,6 +55,12 @@ impl Hull {
             }
         }
         Self { points, vertices, before, after, envelope }
+    }
+
+    /// The vertices, each with the traffic saved for each unit of compute on the way to it.
+    pub fn corners(&self) -> impl Iterator<Item = (usize, f64)> {
+        let edge = |pair: &[usize]| (pair[1], slope(self.points[pair[0]], self.points[pair[1]]));
+        std::iter::once((0, f64::INFINITY)).chain(self.vertices.windows(2).map(edge))
     }
 
     /// Whether `later` is at least as good as `earlier`. Differences lose less to rounding than values do.

@@ -96,12 +96,13 @@ impl Ranked {
     }
 }
 
-/// A bound on every solution in the core that is better than the best so far.
+/// A bound on every solution in the core.
 pub(super) fn bound(core: &Core, goal: &mut Goal, waste: f64) -> f64 {
     let mut ranked = Ranked::new(core, goal, waste);
     let Some(start) = (ranked.listed.len() > 0).then(|| ranked.solve(0.0)).flatten() else {
         return f64::NEG_INFINITY;
     };
     let floor = start.rank.floor();
-    ranked.side(start, floor, 1.0, goal).min(ranked.side(start, floor + 1.0, -1.0, goal))
+    let least = ranked.side(start, floor, 1.0, goal).min(ranked.side(start, floor + 1.0, -1.0, goal));
+    goal.proven(least)
 }

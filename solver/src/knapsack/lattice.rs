@@ -9,6 +9,8 @@ use super::goal::Goal;
 
 const SAMPLE: usize = 24;
 const MOST_UNITS: usize = 4;
+/// With more odd classes than this that move for free, almost any remainder is in reach.
+const MOST_FREE: usize = 40;
 const MOST_REMAINDERS: usize = 4096;
 /// How far, relatively, a weight may be from a multiple of the unit and still be on the lattice.
 const ON_LATTICE: f64 = 16.0 * f64::EPSILON;
@@ -122,7 +124,7 @@ fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
     // Rounding must never carry a remainder of 0 round to a whole unit, so it is pushed up and taken off again.
     let unused = (goal.slack + error).rem_euclid(unit);
     let waste = if odd.is_empty() { (unused - 2.0 * error).max(0.0) } else { 0.0 };
-    let (least, promising) = least_excess(core, price, unit, unused, odd);
+    let (least, promising) = least_excess(core, price, (unit, error), unused, odd);
     Lattice { excess: (least - 2.0 * error * price).max(0.0), waste, promising }
 }
 
@@ -130,13 +132,18 @@ fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
 fn least_excess(
     core: &Core,
     price: f64,
-    unit: f64,
+    (unit, error): (f64, f64),
     unused: f64,
     mut odd: Vec<(f64, u32)>,
 ) -> (f64, Vec<u32>) {
     let mut best = Remainder { unused, penalty: 0.0, link: usize::MAX };
     let excess = |state: &Remainder| state.penalty + price * state.unused;
     odd.retain(|&(penalty, _)| penalty < excess(&best));
+    // Remainders that differ only by rounding count as one, and each round gives that much away.
+    let (blur, mut blurred) = (price * error.min(1e-9 * unit), 0.0);
+    if odd.iter().filter(|class| class.0 < 1e-9 * price * unit).count() > MOST_FREE {
+        return (0.0, Vec::new());
+    }
     odd.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let (mut states, mut trail, mut work) = (vec![best], Vec::new(), 0);
     let mut unexplored = f64::INFINITY;
@@ -165,13 +172,14 @@ fn least_excess(
         }
         // A state can be imitated by one with a larger remainder that leaves the difference unused.
         states.sort_by(|a, b| b.unused.total_cmp(&a.unused).then(a.penalty.total_cmp(&b.penalty)));
+        blurred += blur;
         let mut imitation = f64::INFINITY;
         states.retain(|state| {
-            let needed = excess(state) < imitation;
-            imitation = imitation.min(excess(state));
+            let needed = excess(state) < imitation - blur;
+            imitation = if needed { excess(state) } else { imitation };
             needed && state.penalty < excess(&best)
         });
     }
     let path = std::iter::successors(trail.get(best.link), |link| trail.get(link.0));
-    (excess(&best).min(unexplored), path.map(|link| link.1).collect())
+    (excess(&best).min(unexplored) - blurred, path.map(|link| link.1).collect())
 }

@@ -179,7 +179,7 @@ impl Bracket {
     /// Prices that should enclose the optimal one, judged from a sample.
     fn guess(&self, classes: &impl Classes, capacity: f64) -> (f64, f64) {
         let len = classes.len() as u64;
-        let size = ((len as f64).sqrt() as u64 * 2).clamp(512, 8192);
+        let size = (len / 256).clamp(1024, 32768);
         // One class from each stretch, at an offset that no period in the input can match.
         let stride = len / size;
         let offset = |index: u64| (index.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % stride;
@@ -187,20 +187,25 @@ impl Bracket {
         let sample = classes.subset(&chosen, Threads::ONE);
         let (whole, _) = Self::scan(&sample, self.low.price, self.high.price, Threads::ONE, &mut []);
 
-        let mut squares = 0.0;
-        each_open(&sample, &whole, 0..sample.len(), |_, _, step| squares += step.weight * step.weight);
         let fraction = (capacity - self.high.weight) / (self.low.weight - self.high.weight);
-        let target = whole.high.weight + fraction * (whole.low.weight - whole.high.weight);
-        // About three standard errors.
-        let margin = 3.0 * (squares * (fraction * (1.0 - fraction)).max(0.02)).sqrt();
+        let span = whole.low.weight - whole.high.weight;
+        let (target, mut bracket) = (whole.high.weight + fraction * span, whole.clone());
+        // The totals at both ends are known, so the sample errs only by how unevenly classes move between them.
+        bracket.close(&sample, target, span / 16.0, Threads::ONE);
+        let [heavy, middle, light] =
+            [&whole.low, &bracket.high, &whole.high].map(|end| weights(&sample, end.price));
+        let residual = |class: usize| middle[class] - light[class] - fraction * (heavy[class] - light[class]);
+        let squares: f64 = (0..sample.len()).map(|class| residual(class).powi(2)).sum();
+        let margin = 3.0 * squares.sqrt() + span / size as f64;
 
-        let mut bracket = whole.clone();
         let mut enclose = |weight: f64| {
             if !(weight >= whole.high.weight && weight < whole.low.weight) {
                 return None;
             }
             if weight < bracket.high.weight {
                 bracket = Self { low: bracket.high.clone(), high: whole.high.clone() };
+            } else if weight >= bracket.low.weight {
+                bracket = Self { low: whole.low.clone(), high: bracket.low.clone() };
             }
             bracket.close(&sample, weight, margin / 2.0, Threads::ONE);
             let jumps = bracket.low.weight - bracket.high.weight > margin / 2.0;
@@ -211,6 +216,15 @@ impl Bracket {
         let high = enclose(target - margin).map_or(self.high.price, |ends| ends.1.min(self.high.price));
         if low < high { (low, high) } else { (self.low.price, self.high.price) }
     }
+}
+
+fn weights(classes: &impl Classes, price: f64) -> Vec<f64> {
+    let (mut picks, mut weights) = (Picks::new(), Vec::with_capacity(classes.len()));
+    for block in blocks(0..classes.len()) {
+        classes.pick(price, block.clone(), &mut picks);
+        weights.extend_from_slice(&picks.weight[..block.len()]);
+    }
+    weights
 }
 
 /// Visits each class whose picks at the two ends differ, with its light item and the move to its heavy one.
@@ -254,7 +268,8 @@ fn narrow<C: Classes>(
     mut items: Vec<u32>,
 ) -> Relaxation {
     let is_tie = |low: f64, high: f64| high - low <= TIE * low;
-    for _ in 0..if classes.len() > FEW { 4 } else { 0 } {
+    let mut last_open = classes.len();
+    for _ in 0..if classes.len() > FEW { 6 } else { 0 } {
         let (low, high) = bracket.guess(classes, capacity);
         let output = if is_tie(low, high) { &mut [] } else { &mut items[..] };
         let (trial, open) = Bracket::scan(classes, low, high, threads, output);
@@ -265,11 +280,16 @@ fn narrow<C: Classes>(
         } else if is_tie(low, high) {
             let bound = trial.low.bound(capacity).max(trial.high.bound(capacity));
             return round_down(classes, capacity, &trial, bound, threads, items);
-        } else if open.len() <= classes.len() / 2 {
-            return narrow_open(classes, capacity, &trial, &open, threads, items);
         } else {
-            bracket = trial;
-            break;
+            // Copying the open classes out pays once they are few, or once sampling has stopped helping.
+            let stalled = open.len() > last_open / 2 && last_open < classes.len();
+            if open.len() <= classes.len() / if stalled { 2 } else { 8 } {
+                return narrow_open(classes, capacity, &trial, &open, threads, items);
+            }
+            (bracket, last_open) = (trial, open.len().min(classes.len() - 1));
+            if stalled {
+                break;
+            }
         }
     }
     let bound = bracket.close(classes, capacity, 0.0, threads);

@@ -15,6 +15,9 @@ use crate::threads::Threads;
 /// The states that a first try on the classes near the price may handle.
 const PROBE_WORK: usize = 20_000;
 
+/// The classes, evenly spaced, that a second try adds.
+const SPREAD: usize = 1024;
+
 /// Which shortcuts did something, so that tests can show that their inputs reach them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shortcuts {
@@ -73,17 +76,28 @@ impl Search<'_> {
         threads: Threads,
     ) -> Result<(), Stop> {
         let (price, memory) = (relaxation.price, self.goal.memory_limit());
-        let collect = |among, limit| {
+        let collect = |among: Option<&[u32]>, limit| {
             watch.stopped().map_or(Ok(()), Err)?;
             Core::collect(classes, &relaxation.items, among, (price, limit), memory, threads)
                 .ok_or(Stop::Memory)
         };
         if !self.is_done() && relaxation.near.len() < classes.len() {
             // Among many classes the price's own bound is usually close enough, and a few can reach it.
-            let core = collect(Some(&relaxation.near), self.goal.limit())?;
+            let limit = (self.goal.limit() / 32.0).max(self.goal.best - self.goal.cutoff());
+            let core = collect(Some(&relaxation.near), limit)?;
             self.goal.start_core(core.defect(price), core.moves.len());
             self.explore(&core, PROBE_WORK, false)?;
             self.shortcuts.probed = true;
+        }
+        if !self.is_done() && classes.len() > 8 * SPREAD {
+            // Those may all be of one size, and then it takes a class from further off to fill the slack.
+            let spread = (0..SPREAD).map(|index| (index * classes.len() / SPREAD) as u32);
+            let mut among: Vec<u32> = relaxation.near.iter().copied().chain(spread).collect();
+            among.sort_unstable();
+            among.dedup();
+            let core = collect(Some(&among), self.goal.limit())?;
+            self.goal.start_core(core.defect(price), core.moves.len());
+            self.explore(&core, PROBE_WORK.max(classes.len() / 16), false)?;
         }
         self.goal.defect = 0.0;
         while !self.is_done() {
@@ -119,6 +133,11 @@ impl Search<'_> {
         let by_lattice = goal.proven(goal.root() + lattice.excess);
         self.shortcuts.lattice |= lattice.excess > 0.0 && by_lattice > *bound;
         *bound = bound.max(by_lattice);
+        // Where counting helped on a part of the classes, it is worth its cost at once on all of them.
+        let mut counted = self.shortcuts.count;
+        if counted && *bound < goal.cutoff() {
+            *bound = bound.max(count::bound(core, goal, lattice.waste));
+        }
         if *bound >= goal.cutoff() {
             return Ok(());
         }
@@ -127,7 +146,7 @@ impl Search<'_> {
         self.shortcuts.merged |= stages.is_merged();
         let mut prospects = stages.prospects(price, goal.limit());
         let mut states = States::new();
-        let (mut next, mut checkpoint, mut counted) = (0, 64, false);
+        let (mut next, mut checkpoint) = (0, 64);
         let mut outcome = Ok(());
         while next < stages.list.len() && !states.list.is_empty() && *bound < goal.cutoff() {
             outcome = states.expand(&stages, next, &prospects[next + 1], goal);
@@ -151,9 +170,9 @@ impl Search<'_> {
                 stages.drop_fixed(next, price, goal.limit());
                 prospects = stages.prospects(price, goal.limit());
             }
-            if !counted && states.work > 16 * core.moves.len() && *bound < goal.cutoff() {
+            if !counted && states.work > 8 * core.moves.len() && *bound < goal.cutoff() {
                 counted = true;
-                let by_count = count::bound(core, goal, lattice.waste).min(goal.proven(f64::INFINITY));
+                let by_count = count::bound(core, goal, lattice.waste);
                 self.shortcuts.count |= by_count - *bound > 0.01 * goal.limit();
                 *bound = bound.max(by_count);
             }

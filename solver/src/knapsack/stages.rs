@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::classes::Move;
 use super::core::Core;
 
+/// Slopes this close, relatively, are equal.
+const TIED: f64 = 1e-12;
+
 /// One step of the dynamic program: a bundle of equal classes that all make the same move, or none.
 #[derive(Clone)]
 pub(super) struct Stage {
@@ -56,14 +59,16 @@ impl<'a> Stages<'a> {
                 }
                 hash = (hash.rotate_left(29) ^ step.weight.to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             }
-            // Equal slopes differ by rounding. Their order is by hash, which mixes directions and sizes.
+            // Equal slopes differ by rounding. Their order is by hash, which mixes sizes.
             let rank =
-                if first.contains(&(position as u32)) { 0 } else { (distance.max(1e-12) as f32).to_bits() };
+                if first.contains(&(position as u32)) { 0 } else { (distance.max(TIED) as f32).to_bits() };
             if distance.is_finite() {
                 keyed.push((u64::from(rank) << 32 | hash >> 32, position as u32));
             }
         }
         keyed.sort_unstable();
+        let tied = keyed.partition_point(|entry| (entry.0 >> 32) as u32 <= (TIED as f32).to_bits()) as u32;
+        let promoted = keyed.partition_point(|entry| entry.0 >> 32 == 0) as u32;
         let members: Vec<u32> = keyed.into_iter().map(|(_, position)| position).collect();
 
         let (mut bundles, mut start) = (Vec::with_capacity(members.len()), 0);
@@ -73,7 +78,33 @@ impl<'a> Stages<'a> {
                 start += size as u32;
             }
         }
-        Self { core, members, list: bundles }
+        let [start, end] =
+            [promoted, tied].map(|member| bundles.partition_point(|stage| stage.members.start < member));
+        let mut stages = Self { core, members, list: bundles };
+        stages.balance(start..end, price, limit);
+        stages
+    }
+
+    /// Reorders stages of equal slope so that the weight they can add stays level with the weight they can
+    /// shed. The sums of the first few are then densest around the slack, where a solution must land.
+    fn balance(&mut self, tied: Range<usize>, price: f64, limit: f64) {
+        let lean = |stage: &Stage| {
+            let moves =
+                self.moves(stage).filter(|step| step.penalty(price) < limit.min(TIED * step.cost.abs()));
+            let (sum, count) = moves.fold((0.0, 1.0), |(sum, count), step| (sum + step.weight, count + 1.0));
+            (sum / count, stage.clone())
+        };
+        let (adding, shedding): (Vec<_>, Vec<_>) =
+            self.list[tied.clone()].iter().map(lean).partition(|entry| entry.0 > 0.0);
+        let (mut adding, mut shedding, mut level) = (adding.into_iter(), shedding.into_iter(), 0.0);
+        for slot in &mut self.list[tied] {
+            let (first, second) =
+                if level > 0.0 { (&mut shedding, &mut adding) } else { (&mut adding, &mut shedding) };
+            if let Some((lean, stage)) = first.next().or_else(|| second.next()) {
+                level += lean;
+                *slot = stage;
+            }
+        }
     }
 
     pub fn is_merged(&self) -> bool {

@@ -229,8 +229,8 @@ impl Application {
             let owner = self.owner(NodeId::Operator(index));
             owner.non_negative("selectivity", operator.selectivity)?;
             owner.non_negative("window", operator.window)?;
-            operator.cost.map_or(Ok(()), |cost| owner.non_negative("cost", cost))?;
-            operator.speed.map_or(Ok(()), |speed| owner.positive("speed", speed))?;
+            owner.non_negative("cost", operator.cost)?;
+            owner.positive("speed", operator.speed)?;
         }
         Ok(())
     }

@@ -113,7 +113,7 @@ impl ProblemBuilder {
         whole.non_negative("compute_weight", problem.compute_weight)?;
         whole.non_negative("network_weight", problem.network_weight)?;
         whole.non_negative("headroom", problem.headroom)?;
-        problem.send_speed.map_or(Ok(()), |speed| whole.positive("send_speed", speed))?;
+        whole.positive("send_speed", problem.send_speed)?;
         if sites.is_empty() {
             return Err(whole.error("sites", "there are no sites"));
         }

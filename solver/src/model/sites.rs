@@ -69,7 +69,7 @@ impl<'a> Site<'a> {
 pub(crate) struct Column(pub Vec<f64>);
 
 impl Column {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, site: usize, value: Option<f64>) {
         if value.is_some() && self.0.is_empty() {
             self.0.resize(site, f64::INFINITY);
@@ -123,7 +123,7 @@ impl Sites {
     ///
     /// # Errors
     /// Its name is empty, a figure is out of range, or the list is at its limit.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, site: Site) -> Result<(), Error> {
         let index = self.len();
         if index == limits::SITES {
@@ -132,11 +132,11 @@ impl Sites {
         let owner = Owner { subject: Subject::Site(index), name: site.name };
         owner.has_usable_name()?;
         owner.non_negative("rate", site.rate)?;
-        site.capacity.map_or(Ok(()), |value| owner.non_negative("capacity", value))?;
-        site.cores.map_or(Ok(()), |value| owner.non_negative("cores", value))?;
-        site.relative_speed.map_or(Ok(()), |value| owner.positive("relative_speed", value))?;
-        site.uplink.map_or(Ok(()), |value| owner.positive("uplink", value))?;
-        site.delay.map_or(Ok(()), |value| owner.positive("delay", value))?;
+        owner.non_negative("capacity", site.capacity)?;
+        owner.non_negative("cores", site.cores)?;
+        owner.positive("relative_speed", site.relative_speed)?;
+        owner.positive("uplink", site.uplink)?;
+        owner.positive("delay", site.delay)?;
 
         self.names.push_str(site.name);
         self.name_ends.push(self.names.len());
@@ -205,8 +205,10 @@ impl Sites {
     /// The first site whose name an earlier one has.
     pub(crate) fn first_repeat(&self) -> Option<usize> {
         // Tables mostly count upward, which proves the names distinct with no hashing.
-        let key = |site| (self.name(site).len(), self.name(site));
-        if (1..self.len()).all(|site| key(site - 1) < key(site)) {
+        if (0..self.len())
+            .map(|site| self.name(site))
+            .is_sorted_by(|a, b| a.len() < b.len() || (a.len() == b.len() && a.bytes().lt(b.bytes())))
+        {
             return None;
         }
         let mut seen = hashbrown::HashSet::with_capacity(self.len());

@@ -6,6 +6,7 @@ use std::ops::Range;
 use pulp::{Scalar, Simd, WithSimd};
 
 use super::SiteClasses;
+use super::menu::{Corner, Menu};
 use crate::knapsack::{BLOCK, Picks};
 
 #[inline(always)]
@@ -16,6 +17,16 @@ fn load<S: Simd>(values: &[f64], at: usize) -> S::f64s {
 #[inline(always)]
 fn store<S: Simd>(values: &mut [f64], at: usize, value: S::f64s) {
     S::as_mut_simd_f64s(&mut values[at..at + S::F64_LANES]).0[0] = value;
+}
+
+/// Compiles to one test instruction, where a reduction would take a dozen.
+#[inline(always)]
+fn any_set<S: Simd>(lanes: S::f64s) -> bool {
+    let mut bits = 0;
+    for lane in pulp::bytemuck::cast_slice::<S::f64s, u64>(&[lanes]) {
+        bits |= lane;
+    }
+    bits != 0
 }
 
 /// Work on the sites of a block, a vector at a time.
@@ -32,7 +43,7 @@ struct Run<T>(T, bool);
 impl<T: Scan> Run<T> {
     #[inline(always)]
     fn all<S: Simd, const UPLINKS: bool>(mut self, simd: S) {
-        let len = self.0.sites();
+        let len = self.0.sites().min(BLOCK);
         for vector in 0..len / S::F64_LANES {
             self.0.step::<S, UPLINKS>(simd, vector * S::F64_LANES);
         }
@@ -110,16 +121,24 @@ impl<S: Simd, const UPLINKS: bool> Lanes<S, UPLINKS> {
         }
     }
 
+    #[inline(always)]
+    fn fits(&self, compute: S::f64s, traffic: S::f64s) -> S::m64s {
+        let simd = self.simd;
+        let fits = simd.less_than_or_equal_f64s(simd.mul_f64s(self.rate, compute), self.most_compute);
+        if UPLINKS {
+            simd.and_m64s(
+                fits,
+                simd.less_than_or_equal_f64s(simd.mul_f64s(self.rate, traffic), self.most_traffic),
+            )
+        } else {
+            fits
+        }
+    }
+
     /// `value` where the cut fits the site, and NaN, which loses every comparison, where it does not.
     #[inline(always)]
     fn if_fits(&self, compute: S::f64s, traffic: S::f64s, value: S::f64s) -> S::f64s {
-        let simd = self.simd;
-        let within = |demand, most| simd.less_than_or_equal_f64s(simd.mul_f64s(self.rate, demand), most);
-        let mut fits = within(compute, self.most_compute);
-        if UPLINKS {
-            fits = simd.and_m64s(fits, within(traffic, self.most_traffic));
-        }
-        simd.select_f64s(fits, value, simd.splat_f64s(f64::NAN))
+        self.simd.select_f64s(self.fits(compute, traffic), value, self.simd.splat_f64s(f64::NAN))
     }
 
     /// A cut's `(cost, weight)` at each site.
@@ -140,8 +159,54 @@ struct BestCut<'a> {
     block: Block<'a>,
     compute: &'a [f64],
     traffic: &'a [f64],
+    corners: &'a [Corner],
     price: f64,
     picks: &'a mut Picks,
+}
+
+/// A cut for each lane: its index, compute and traffic.
+type Choice<S> = [<S as Simd>::f64s; 3];
+
+#[inline(always)]
+fn either<S: Simd>(simd: S, mask: S::m64s, a: Choice<S>, b: Choice<S>) -> Choice<S> {
+    [
+        simd.select_f64s(mask, a[0], b[0]),
+        simd.select_f64s(mask, a[1], b[1]),
+        simd.select_f64s(mask, a[2], b[2]),
+    ]
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, cut: [f64; 3]) -> Choice<S> {
+    [simd.splat_f64s(cut[0]), simd.splat_f64s(cut[1]), simd.splat_f64s(cut[2])]
+}
+
+impl BestCut<'_> {
+    /// Tries every cut, for the sites that their best corner does not fit.
+    #[inline(always)]
+    fn best_that_fits<S: Simd, const UPLINKS: bool>(
+        &self,
+        sites: &Lanes<S, UPLINKS>,
+        worth: S::f64s,
+    ) -> Choice<S> {
+        let simd = sites.simd;
+        let (per_compute, per_traffic) = if self.price.is_infinite() {
+            (0.0, simd.splat_f64s(1.0))
+        } else {
+            (self.block.compute_price, worth)
+        };
+        let (mut least, mut best) = (simd.splat_f64s(f64::INFINITY), splat(simd, [0.0, 0.0, f64::INFINITY]));
+        for (index, (&compute, &traffic)) in (0..).zip(self.compute.iter().zip(self.traffic)) {
+            let cut = splat(simd, [Picks::encode(index), compute, traffic]);
+            let value =
+                simd.add_f64s(simd.splat_f64s(per_compute * compute), simd.mul_f64s(per_traffic, cut[2]));
+            let better =
+                simd.and_m64s(sites.fits(cut[1], cut[2]), simd.less_than_or_equal_f64s(value, least));
+            least = simd.select_f64s(better, value, least);
+            best = either(simd, better, cut, best);
+        }
+        best
+    }
 }
 
 impl Scan for BestCut<'_> {
@@ -153,32 +218,24 @@ impl Scan for BestCut<'_> {
     #[inline(always)]
     fn step<S: Simd, const UPLINKS: bool>(&mut self, simd: S, at: usize) {
         let sites = Lanes::<S, UPLINKS>::load(simd, &self.block, at);
-        let (zero, infinity) = (simd.splat_f64s(0.0), simd.splat_f64s(f64::INFINITY));
-        // Values are scaled by capacity over rate, which spares a division for each cut.
-        let (per_compute, per_traffic) = if self.price.is_infinite() {
-            (0.0, simd.splat_f64s(1.0))
-        } else {
-            let price = simd.add_f64s(sites.traffic_price, simd.splat_f64s(self.price));
-            (self.block.compute_price, simd.mul_f64s(sites.capacity, price))
-        };
-        // All cuts are alike to an idle site. Making traffic a gain gives it the first.
-        let per_traffic =
-            simd.select_f64s(simd.equal_f64s(sites.rate, zero), simd.splat_f64s(-1.0), per_traffic);
+        let (zero, one) = (simd.splat_f64s(0.0), simd.splat_f64s(1.0));
+        // What a unit of traffic is worth, scaled by capacity over rate so that all sites share the corners.
+        let worth =
+            simd.mul_f64s(sites.capacity, simd.add_f64s(sites.traffic_price, simd.splat_f64s(self.price)));
+        // All cuts are alike to an idle site, and a worth below 0 gives it the first.
+        let worth = simd.select_f64s(simd.equal_f64s(sites.rate, zero), simd.splat_f64s(-1.0), worth);
 
-        let (mut least, mut item, mut best_compute, mut best_traffic) = (infinity, zero, zero, infinity);
-        for (index, (&compute, &traffic)) in (0..).zip(self.compute.iter().zip(self.traffic)) {
-            let fixed = simd.splat_f64s(per_compute * compute);
-            let (compute, traffic) = (simd.splat_f64s(compute), simd.splat_f64s(traffic));
-            let value =
-                sites.if_fits(compute, traffic, simd.add_f64s(fixed, simd.mul_f64s(per_traffic, traffic)));
-            let better = simd.less_than_or_equal_f64s(value, least);
-            least = simd.select_f64s(better, value, least);
-            item = simd.select_f64s(better, simd.splat_f64s(Picks::encode(index)), item);
-            best_compute = simd.select_f64s(better, compute, best_compute);
-            best_traffic = simd.select_f64s(better, traffic, best_traffic);
+        let mut best = splat(simd, self.corners[0].cut);
+        for corner in &self.corners[1..] {
+            let pays = simd.greater_than_or_equal_f64s(worth, simd.splat_f64s(corner.worth));
+            best = either(simd, pays, splat(simd, corner.cut), best);
         }
-        let (cost, weight) = sites.figures(best_compute, best_traffic);
-        store::<S>(&mut self.picks.item, at, item);
+        let fits = sites.fits(best[1], best[2]);
+        if any_set::<S>(simd.select_f64s(fits, zero, one)) {
+            best = either(simd, fits, best, self.best_that_fits(&sites, worth));
+        }
+        let (cost, weight) = sites.figures(best[1], best[2]);
+        store::<S>(&mut self.picks.item, at, best[0]);
         store::<S>(&mut self.picks.cost, at, cost);
         store::<S>(&mut self.picks.weight, at, weight);
     }
@@ -186,10 +243,10 @@ impl Scan for BestCut<'_> {
 
 /// The RU scan: each site's fitting frontier cut of least RU plus `price` times traffic.
 pub(super) fn best_cut(sites: &SiteClasses, price: f64, block: Range<usize>, picks: &mut Picks) {
-    let table = &sites.menu.table;
+    let Menu { table, corners, arch, .. } = sites.menu;
     let (compute, traffic) = (&table.compute[..table.frontier], &table.traffic[..table.frontier]);
-    let scan = BestCut { block: Block::new(sites, block), compute, traffic, price, picks };
-    sites.menu.arch.dispatch(Run(scan, !sites.uplink.is_empty()));
+    let scan = BestCut { block: Block::new(sites, block), compute, traffic, corners, price, picks };
+    arch.dispatch(Run(scan, !sites.uplink.is_empty()));
 }
 
 struct StayOrMove<'a> {
@@ -209,16 +266,16 @@ impl Scan for StayOrMove<'_> {
     #[inline(always)]
     fn step<S: Simd, const UPLINKS: bool>(&mut self, simd: S, at: usize) {
         let sites = Lanes::<S, UPLINKS>::load(simd, &self.block, at);
-        let [item, compute, traffic, charge] = self.previous;
-        let (compute, traffic) = (load::<S>(compute, at), load::<S>(traffic, at));
+        let (item, charge) = (load::<S>(&self.previous[0], at), load::<S>(&self.previous[3], at));
+        let (compute, traffic) = (load::<S>(&self.previous[1], at), load::<S>(&self.previous[2], at));
         let (cost, weight) = sites.figures(compute, traffic);
-        let moved_cost = simd.add_f64s(load::<S>(&self.picks.cost, at), load::<S>(charge, at));
+        let moved_cost = simd.add_f64s(load::<S>(&self.picks.cost, at), charge);
         let moved_weight = load::<S>(&self.picks.weight, at);
         let lighter_by = simd.sub_f64s(moved_weight, weight);
         let gain = simd.mul_f64s(simd.splat_f64s(self.price.min(f64::MAX)), lighter_by);
         let stays = simd
             .less_than_or_equal_f64s(sites.if_fits(compute, traffic, simd.sub_f64s(cost, moved_cost)), gain);
-        let item = simd.select_f64s(stays, load::<S>(item, at), load::<S>(&self.picks.item, at));
+        let item = simd.select_f64s(stays, item, load::<S>(&self.picks.item, at));
         store::<S>(&mut self.picks.item, at, item);
         store::<S>(&mut self.picks.cost, at, simd.select_f64s(stays, cost, moved_cost));
         store::<S>(&mut self.picks.weight, at, simd.select_f64s(stays, weight, moved_weight));
@@ -227,13 +284,11 @@ impl Scan for StayOrMove<'_> {
 
 /// Charges each pick for its move, or goes back to the site's previous cut where that is as good.
 pub(super) fn stay_or_move(sites: &SiteClasses, price: f64, block: Range<usize>, picks: &mut Picks) {
-    let mut previous = [[0.0; BLOCK]; 4];
+    let (mut previous, stays) = ([[0.0; BLOCK]; 4], &sites.menu.stays[..]);
     for (at, &group) in (0..BLOCK).zip(&sites.group[block.clone()]) {
-        let stay = &sites.menu.stays[group as usize];
-        previous[0][at] = Picks::encode(stay.cut);
-        previous[1][at] = stay.compute;
-        previous[2][at] = stay.traffic;
-        previous[3][at] = stay.charge;
+        let stay = &stays[group as usize];
+        (previous[0][at], previous[3][at]) = (Picks::encode(stay.cut), stay.charge);
+        (previous[1][at], previous[2][at]) = (stay.compute, stay.traffic);
     }
     let scan = StayOrMove { block: Block::new(sites, block), previous: &previous, price, picks };
     sites.menu.arch.dispatch(Run(scan, !sites.uplink.is_empty()));

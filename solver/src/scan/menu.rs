@@ -1,6 +1,7 @@
 //! What all sites share: the cuts on offer, and their prices.
 
 use crate::cuts::{CutTable, Hull};
+use crate::knapsack::Picks;
 use crate::limits::TOLERANCE;
 use crate::model::Was;
 use crate::{Problem, check};
@@ -19,8 +20,18 @@ pub(super) struct Stay {
     pub charge: f64,
 }
 
+/// A vertex of the frontier's hull.
+pub(super) struct Corner {
+    /// Its index, compute and traffic.
+    pub cut: [f64; 3],
+    /// What a unit of traffic must be worth for it to beat the corner before.
+    pub worth: f64,
+}
+
 pub(crate) struct Menu {
     pub table: CutTable,
+    pub(super) corners: Vec<Corner>,
+    /// Present when the frontier is too long for the vector scan.
     pub(super) hull: Option<Hull>,
     pub(super) stays: Vec<Stay>,
     pub(super) compute_price: f64,
@@ -34,8 +45,14 @@ pub(crate) struct Menu {
 
 impl Menu {
     pub fn new(problem: &Problem, mut table: CutTable) -> Self {
-        let long = table.frontier > LONG_FRONTIER;
-        let hull = long.then(|| Hull::new(&table.compute, &table.traffic));
+        let (compute_price, traffic_price) = problem.unit_prices();
+        let hull = Hull::new(&table.compute, &table.traffic);
+        let corner = |(cut, slope): (usize, f64)| Corner {
+            cut: [Picks::encode(cut as u32), table.compute[cut], table.traffic[cut]],
+            worth: compute_price / slope,
+        };
+        let corners = hull.corners().map(corner).collect();
+        let hull = Some(hull).filter(|_| table.frontier > LONG_FRONTIER);
         let charge = problem.move_cost();
         let nothing = Stay { cut: u32::MAX, compute: f64::INFINITY, traffic: f64::INFINITY, charge };
         let stay = |was: &Was| match was {
@@ -53,9 +70,18 @@ impl Menu {
         };
         let stays =
             problem.previous().map_or(&[][..], |previous| &previous.groups).iter().map(stay).collect();
-        let (compute_price, traffic_price) = problem.unit_prices();
         let room = (1.0 + TOLERANCE) / (1.0 + problem.headroom());
         let budget = problem.bandwidth().map_or(f64::MAX, |bandwidth| bandwidth * room);
-        Self { table, hull, stays, compute_price, traffic_price, room, budget, arch: pulp::Arch::new() }
+        Self {
+            table,
+            corners,
+            hull,
+            stays,
+            compute_price,
+            traffic_price,
+            room,
+            budget,
+            arch: pulp::Arch::new(),
+        }
     }
 }
