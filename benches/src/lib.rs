@@ -1,5 +1,25 @@
-//! x
+//! Benchmark campaigns: suites of instances and solvers, each run in its own process and judged by the checker.
+//!
+//! This crate is an internal part of the `fogcut` command. Its items may change in any release.
+//!
+//! ```
+//! let suite = fogcut_benches::Suite::open("quick")?;
+//! assert_eq!(suite.name, "quick");
+//! # Ok::<(), fogcut_formats::Error>(())
+//! ```
+
+mod campaign;
+mod contender;
 mod instance;
-pub use instance::write_instance;
+mod journal;
+mod judge;
 mod process;
+mod replay;
+mod suite;
+
+pub use campaign::{Event, run_campaign};
+pub use contender::Contender;
+pub use instance::write_instance;
 pub use process::{End, Job, Ran};
+pub use replay::{History, Lane, Step, Totals};
+pub use suite::Suite;

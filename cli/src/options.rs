@@ -45,7 +45,7 @@ pub fn solver() -> impl TypedValueParser<Value = Solver> {
     })
 }
 
-fn headroom(text: &str) -> Result<f64, String> {
+pub fn headroom(text: &str) -> Result<f64, String> {
     let fraction = quantity(Dimension::Ratio)(text)?;
     if fraction > 1.0 && !text.contains('%') {
         return Err(format!("{text} could be {text}% or {}%; write the one that you mean", fraction * 100.0));

@@ -19,6 +19,12 @@ pub fn score(problem: &Problem, figures: &Figures) -> String {
     }
 }
 
+/// The traffic when every site runs as little as it may.
+pub fn all_cloud(problem: &Problem) -> f64 {
+    problem.sites().iter().map(|site| site.rate).sum::<f64>()
+        * problem.traffic(problem.application().smallest_cut())
+}
+
 pub fn precise(value: f64) -> String {
     show_number(value, 13)
 }
@@ -104,8 +110,7 @@ fn facts(
         }
         _ => row("Compute", format!("{} of a site's capacity on average (CRU)", percent(cru))),
     }
-    let all_cloud = problem.sites().iter().map(|site| site.rate).sum::<f64>()
-        * problem.traffic(problem.application().smallest_cut());
+    let all_cloud = all_cloud(problem);
     let shares =
         [(problem.bandwidth(), "the budget"), (Some(all_cloud).filter(|&all| all > 0.0), "all-cloud")];
     let shares = shares.into_iter().filter_map(|(whole, name)| {

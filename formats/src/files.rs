@@ -29,7 +29,7 @@ pub(crate) fn decoded(bytes: impl Read) -> impl Read {
 }
 
 /// A whole file as text whose lines end in `\n`.
-pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     // A pipe has no size to check beforehand.
     let read = decoded(open(path, limit)?).take(limit + 1).read_to_end(&mut bytes);

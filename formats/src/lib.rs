@@ -25,11 +25,13 @@ mod error;
 pub mod explain;
 pub mod export;
 mod files;
+pub mod import;
 mod knapsack;
 pub mod limits;
 mod number;
 mod plan;
 mod problem;
+mod results;
 mod table;
 mod text;
 mod trace;
@@ -64,8 +66,10 @@ pub fn plan_schema() -> String {
 pub mod internal {
     pub use crate::error::some_of;
     pub use crate::export::program::Program;
-    pub use crate::files::create_folder;
+    pub use crate::files::{create_folder, read_text};
+    pub use crate::import::sketch::{Part, Role, Sketch};
+    pub use crate::results::{Record, Shard, Verdict, read_results};
     pub use crate::table::text_cell;
     pub use crate::text::{Step, Text, newer_format};
-    pub use crate::value::{Count, Rate, Ratio, Size, Time, plain};
+    pub use crate::value::{Count, Rate, Ratio, ShortOr, Size, Time, plain};
 }

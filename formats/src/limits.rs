@@ -13,4 +13,4 @@ pub const WORKBOOK_BYTES: u64 = 64 << 20;
 /// Cells in a worksheet, counting the blanks to the left of each row's last.
 pub const WORKSHEET_CELLS: usize = 20_000_000;
 /// Levels of subgraphs and brackets in a DOT file. TOML allows 80 and JSON 128.
-pub const NESTING: usize = 32;
+pub const NESTING: usize = 8;

@@ -101,7 +101,9 @@ pub fn plain(quantity: Option<impl Into<f64>>) -> Option<f64> {
 #[serde(untagged)]
 #[schemars(inline)]
 pub enum ShortOr<T> {
+    /// The string.
     Short(Name),
+    /// The table or list.
     Long(T),
 }
 

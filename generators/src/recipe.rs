@@ -113,7 +113,11 @@ impl Recipe {
         })
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    /// Checks the options without generating anything.
+    ///
+    /// # Errors
+    /// An option is out of range, or would have no effect.
+    pub fn validate(&self) -> Result<(), Error> {
         let shape = self.shape.unwrap_or(self.family.shape());
         let own_graph = self.shape.is_some() || self.operators.is_some();
         let faults = [

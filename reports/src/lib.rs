@@ -1,1 +1,22 @@
-//! x
+//! Turns results into tables and charts, as HTML, Markdown, LaTeX, CSV and SVG.
+//!
+//! This crate is an internal part of the `fogcut` command. Its items may change in any release.
+//!
+//! ```
+//! use fogcut_reports::{Chart, Report};
+//!
+//! let mut report = Report::new("Squares");
+//! report.chart("squares", Chart::new("x", "x²").line("square", [(1.0, 1.0), (2.0, 4.0)]), "The squares.");
+//! assert!(report.html().contains("<svg"));
+//! ```
+
+mod campaign;
+mod chart;
+mod render;
+mod report;
+mod statistics;
+
+pub use campaign::Campaign;
+pub use chart::{Chart, Scale};
+pub use report::{Report, write_csv};
+pub use statistics::{fitted_exponent, mean_with_margin, median};

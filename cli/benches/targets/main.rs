@@ -12,6 +12,7 @@ use std::time::Instant;
 
 use fogcut_formats::units::{show_number, show_time};
 use fogcut_generators::{Family, Recipe};
+use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 
 const SECTIONS: [(&str, fn()); 10] = [
@@ -85,12 +86,6 @@ fn exact_time(problem: &Problem, threads: usize) -> f64 {
         let outcome = run(problem, Algorithm::Exact, threads);
         if outcome.status == Status::Optimal { outcome.solve_time.as_secs_f64() } else { f64::INFINITY }
     })
-}
-
-fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2.0
 }
 
 /// The median, and in brackets the worst.

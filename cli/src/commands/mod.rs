@@ -17,21 +17,33 @@ macro_rules! commands {
     };
 }
 
+mod bench;
 mod completions;
 mod export;
 mod generate;
+mod import;
 mod knapsack;
+mod replay;
+mod report;
 mod schema;
 mod solve;
 mod supervise;
+mod sweep;
+mod trace;
 mod verify;
 
 commands! {
     Solve => solve,
     Verify => verify,
     Export => export,
+    Import => import,
+    Replay => replay,
+    Trace => trace,
+    Sweep => sweep,
     Knapsack => knapsack,
     Generate => generate,
+    Bench => bench,
+    Report => report,
     Schema => schema,
     Completions => completions,
     Supervise => supervise,

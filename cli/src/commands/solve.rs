@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use fogcut_formats::internal::text_cell;
 use fogcut_formats::units::show_number;
 use fogcut_formats::write_plan;
 use fogcut_oracle::Solver;
@@ -91,16 +90,16 @@ fn write_changes(
     changes: &[summary::Change],
     gone: &[String],
 ) -> std::io::Result<()> {
-    let mut out = csv::Writer::from_writer(out);
-    let mut row = |cells: [&str; 4]| out.write_record(cells.map(|cell| text_cell(cell).into_owned()));
-    row(["site", "change", "stop", "start"])?;
-    for change in changes {
-        let (stop, start) = (change.stop.join("; "), change.start.join("; "));
-        change
-            .sites
-            .iter()
-            .try_for_each(|&site| row([problem.sites().name(site), change.kind, &stop, &start]))?;
-    }
-    gone.iter().try_for_each(|site| row([site, "gone", "", ""]))?;
-    out.flush()
+    let moved = changes.iter().flat_map(|change| {
+        let row = |&site| {
+            [problem.sites().name(site), change.kind, &change.stop.join("; "), &change.start.join("; ")]
+                .map(String::from)
+        };
+        change.sites.iter().map(row)
+    });
+    let gone = gone.iter().map(|site| [site, "gone", "", ""].map(String::from));
+    fogcut_reports::write_csv(
+        out,
+        [["site", "change", "stop", "start"].map(String::from)].into_iter().chain(moved).chain(gone),
+    )
 }

@@ -52,7 +52,7 @@ pub(crate) struct Loads {
 }
 
 impl Loads {
-    fn of(file: &ProblemFile) -> Self {
+    pub(super) fn of(file: &ProblemFile) -> Self {
         Self {
             device_rate: plain(file.device_rate),
             message_size: plain(file.message_size),

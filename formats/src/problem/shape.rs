@@ -71,6 +71,7 @@ pub(crate) struct ProblemFile {
     pub device_rate: Option<Rate>,
     /// The size of a message, for sites whose `rate` is in messages a second.
     pub message_size: Option<Size>,
+    pub assumed: Option<AssumedLoad>,
     /// What to minimise. The default is "ru".
     pub objective: Option<ObjectiveName>,
     /// What limits a site. The default is "memory".
@@ -92,6 +93,15 @@ pub(crate) struct ProblemFile {
     pub sinks: Vec<SinkEntry>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub frontier: Option<Vec<FrontierEntry>>,
+}
+
+/// The guesses that the problem was written with. Each is warned of while the figure still has that value.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AssumedLoad {
+    pub device_rate: Option<Rate>,
+    pub message_size: Option<Size>,
 }
 
 /// The site table's own heading for each column that is not headed by its key.

@@ -34,12 +34,19 @@ impl SiteTable {
         Ok(Self { table, layout, columns })
     }
 
-    /// The `[columns]` that the headings suggest, and whether the table then has memory and cores.
-    pub fn guess(&self) -> (Vec<(&'static str, String)>, [bool; 2]) {
-        let mapping = self.layout.guess(&self.table.header, &self.columns);
-        let has = |key| self.layout.column(key).is_some() || mapping.iter().any(|pair| pair.0 == key);
-        let resources = [has(Key::Capacity), has(Key::Cores)];
-        (mapping.into_iter().map(|(key, heading)| (key.name(), heading)).collect(), resources)
+    /// The `[columns]` that the headings suggest.
+    pub fn guess(&self) -> Vec<(Key, String)> {
+        self.layout.guess(&self.table.header, &self.columns)
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.layout.column(key).is_some()
+    }
+
+    pub fn counts_messages(&self) -> bool {
+        self.layout.0[Key::Rate as usize]
+            .as_ref()
+            .is_some_and(|(_, unit)| units::message_factor(unit).is_some())
     }
 
     pub fn read(mut self, path: &Path, resource: Resource, mut loads: Loads) -> Result<SiteList, Error> {

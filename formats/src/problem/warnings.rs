@@ -11,6 +11,17 @@ pub(super) fn about(file: &ProblemFile, problem: &Problem, loads: &Loads, has_ta
     let mut warnings = idle_keys(file, problem, loads, has_table);
     warnings.extend(odd_graph(problem.application()));
     warnings.extend(assumed(problem.application()));
+    if let Some(guess) = &file.assumed {
+        let unchanged = [
+            ("device_rate", guess.device_rate.is_some() && guess.device_rate == file.device_rate),
+            ("message_size", guess.message_size.is_some() && guess.message_size == file.message_size),
+        ];
+        warnings.extend(
+            unchanged.iter().filter(|entry| entry.1).map(|(key, _)| {
+                format!("the {key} is assumed, not measured; replace it with your own figure")
+            }),
+        );
+    }
     warnings.extend(forgotten_units(problem));
     warnings
 }

@@ -4,14 +4,16 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites};
+use fogcut_solver::{Application, Figure, Objective, Problem, Resource, Site, Sites};
 use serde::Serialize;
 
+use super::columns::Key;
 use super::graph;
-use super::shape::{ProblemFile, ResourceName};
+use super::read::Loads;
+use super::shape::{AssumedLoad, ProblemFile, ResourceName};
 use super::site_table::SiteTable;
 use crate::table::text_cell;
-use crate::value::{Rate, Ratio, ShortOr, Size};
+use crate::value::{Rate, Ratio, ShortOr, Size, plain};
 use crate::{Error, FORMAT};
 
 /// A problem file to be written. Unlike a [`Problem`], it may still lack sites or a budget.
@@ -40,7 +42,8 @@ pub struct Draft {
     pub send_speed: Option<f64>,
     /// The site table's path, relative to the problem file.
     pub site_table: Option<String>,
-    columns: Vec<(&'static str, String)>,
+    columns: Vec<(Key, String)>,
+    assumed: AssumedLoad,
 }
 
 impl From<Application> for Draft {
@@ -58,6 +61,7 @@ impl From<Application> for Draft {
             send_speed: None,
             site_table: None,
             columns: Vec::new(),
+            assumed: AssumedLoad::default(),
         }
     }
 }
@@ -76,19 +80,37 @@ impl From<&Problem> for Draft {
 }
 
 impl Draft {
-    /// Looks at a site table's headings, and takes the `[columns]` mapping that they suggest.
-    /// Returns the resources that the table has a column for.
+    /// Fits the problem to a site table: maps its columns, picks the resource with the better figures, and
+    /// assumes what else the table needs. A `message_size` or `device_rate` that it has no use for is dropped.
+    /// Returns the table's warnings.
     ///
     /// # Errors
-    /// The table cannot be read.
-    pub fn map_columns(&mut self, table: impl AsRef<Path>) -> Result<Vec<Resource>, Error> {
-        let (columns, has) = SiteTable::open(table.as_ref(), &ProblemFile::default())?.guess();
-        self.columns = columns;
-        Ok([Resource::Memory, Resource::Cpu]
-            .into_iter()
-            .zip(has)
-            .filter_map(|(resource, has)| has.then_some(resource))
-            .collect())
+    /// The table cannot be read, even with the mapping that its headings suggest.
+    pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
+        let path = path.as_ref();
+        self.columns = SiteTable::open(path, &ProblemFile::default())?.guess();
+        let table = SiteTable::open(path, &self.file())?;
+        let (counts_messages, counts_devices) = (table.counts_messages(), table.has(Key::Devices));
+        self.assumed.message_size = (counts_messages && self.message_size.is_none()).then_some(Size(1000.0));
+        self.assumed.device_rate = (counts_devices && self.device_rate.is_none()).then_some(Rate(1000.0));
+        self.message_size =
+            self.message_size.or(plain(self.assumed.message_size)).filter(|_| counts_messages);
+        self.device_rate = self.device_rate.or(plain(self.assumed.device_rate)).filter(|_| counts_devices);
+
+        let mut operators = self.application.operators().to_vec();
+        let has_measured_speed =
+            operators.iter().any(|o| o.speed.is_some() && !o.assumed.contains(&Figure::Speed));
+        if table.has(Key::Cores) && (has_measured_speed || !table.has(Key::Capacity)) {
+            self.resource = Resource::Cpu;
+            for operator in operators.iter_mut().filter(|operator| operator.speed.is_none()) {
+                operator.speed = Some(10e6);
+                operator.assumed.push(Figure::Speed);
+            }
+            let (sources, sinks) = (self.application.sources().to_vec(), self.application.sinks().to_vec());
+            self.application =
+                Application::new(sources, operators, sinks).map_err(|fault| Error::new(path, fault))?;
+        }
+        Ok(table.read(path, self.resource, Loads::of(&self.file()))?.warnings)
     }
 
     /// The problem as TOML, with operators' notes as comments.
@@ -104,13 +126,16 @@ impl Draft {
     pub(crate) fn file(&self) -> ProblemFile {
         let (sources, operators, sinks) = graph::entries(&self.application);
         let weight = |weight: f64| (weight != 1.0).then_some(Ratio(weight));
-        let columns: serde_json::Value = self.columns.iter().cloned().collect();
+        let columns: serde_json::Value =
+            self.columns.iter().map(|(key, heading)| (key.name(), heading.as_str())).collect();
         ProblemFile {
             format: Some(FORMAT),
             name: self.name.as_deref().map(Into::into),
             bandwidth: self.bandwidth.map(Rate),
             device_rate: self.device_rate.map(Rate),
             message_size: self.message_size.map(Size),
+            assumed: Some(self.assumed.clone())
+                .filter(|guess| guess.device_rate.is_some() || guess.message_size.is_some()),
             objective: Some(self.objective.into()),
             resource: (self.resource == Resource::Cpu).then_some(ResourceName::Cpu),
             send_speed: self.send_speed.map(Rate),

@@ -195,11 +195,6 @@ impl Application {
                 return Err(Error::too_large(format!("{count} {what} are past the limit of {limit}")));
             }
         }
-        for (key, count) in [("sources", self.sources.len()), ("sinks", self.sinks.len())] {
-            if count == 0 {
-                return Err(Owner::WHOLE.error(key, format!("the application has no {key}")));
-            }
-        }
         Ok(())
     }
 
@@ -271,6 +266,9 @@ impl Application {
 
     /// In a DAG, an operator that reaches no sink leads to one that nothing reads.
     fn check_dead_ends(&self, dag: &Dag) -> Result<(), Error> {
+        if self.sinks.is_empty() {
+            return Err(Owner::WHOLE.error("sinks", "the application has no sinks"));
+        }
         match (0..self.operators.len()).find(|&operator| dag.outgoing(operator).is_empty()) {
             Some(operator) => Err(self.owner(NodeId::Operator(operator)).error(
                 "name",

@@ -1,0 +1,260 @@
+//! Runs what a suite's results file does not hold yet.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use fogcut_formats::internal::{Record, Shard, create_folder};
+use fogcut_formats::{FORMAT, export, read_problem, write_atomically};
+use fogcut_solver::{Error, Problem, Settings, frontier, solve};
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::contender::{Arguments, Kind};
+use crate::journal::Journal;
+use crate::suite::{Case, Origin, best_known, scrambled};
+use crate::{Contender, Job, Suite, judge, write_instance};
+
+/// What a campaign tells of its progress.
+pub enum Event<'a> {
+    /// It has `planned` runs, of which an earlier try finished `done`.
+    #[expect(missing_docs, reason = "named in the line above")]
+    Started { planned: usize, done: usize },
+    /// A solver starts on an instance.
+    Running(&'a str, &'a str),
+    /// A run is recorded.
+    Finished(&'a Record),
+}
+
+fn hardware() -> String {
+    let system = System::new_with_specifics(
+        RefreshKind::nothing()
+            .with_cpu(CpuRefreshKind::nothing())
+            .with_memory(MemoryRefreshKind::nothing().with_ram()),
+    );
+    let processor = system.cpus().first().map_or("an unknown processor", |cpu| cpu.brand().trim());
+    let (cores, memory) = (system.cpus().len(), system.total_memory() as f64 / f64::from(1 << 30));
+    format!(
+        "{processor}, {cores} cores, {memory:.0} GiB, {} {}",
+        std::env::consts::OS,
+        std::env::consts::ARCH
+    )
+}
+
+impl Suite {
+    fn setup(&self, contender: &Contender) -> String {
+        format!("{} within {} s and {} bytes", contender.describe(), self.time_limit, self.memory_limit)
+    }
+
+    /// The solvers of each instance that fall to a shard. A solver's sequence of plans stays in one shard.
+    fn share(&self, shard: Shard) -> Vec<(&Case, Vec<&Contender>)> {
+        let of_case = |(index, case): (usize, &Case)| {
+            let is_ours = |contender: &&Contender| {
+                (if contender.is_stateful() { case.chain } else { index }) % shard.count == shard.index - 1
+            };
+            self.contenders
+                .iter()
+                .filter(|contender| !case.skip.contains(&contender.name))
+                .filter(is_ours)
+                .collect()
+        };
+        self.cases.iter().zip(self.cases.iter().enumerate().map(of_case)).collect()
+    }
+
+    fn validate(&self, earlier: &[Record], folder: &Path) -> Result<()> {
+        let mut setups = HashMap::new();
+        if let Some(twice) = self
+            .contenders
+            .iter()
+            .find(|contender| setups.insert(&contender.name, self.setup(contender)).is_some())
+        {
+            bail!(Error::refused(format!("two solvers are named {:?}", twice.name)));
+        }
+        if setups.is_empty() {
+            bail!(Error::refused("there are no solvers; list some in the suite, or give --solver"));
+        }
+        for run in earlier {
+            let other = match setups.get(&run.solver) {
+                _ if (&run.suite, run.suite_version) != (&self.name, self.version) => {
+                    format!("the suite {:?}, version {}", run.suite, run.suite_version)
+                }
+                Some(setup) if *setup != run.setup => format!("{:?} as {}", run.solver, run.setup),
+                _ => continue,
+            };
+            bail!(fogcut_formats::Error::new(
+                folder,
+                format!("this folder has results of {other}; use another folder or name")
+            ));
+        }
+        // A bad file should stop the campaign now, not hours in.
+        for case in &self.cases {
+            if let Origin::File(path) = &case.origin {
+                read_problem(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Runs a shard of a suite into a folder. `fogcut` is the program that supervises runs and has the algorithms.
+pub fn run_campaign(
+    suite: &Suite,
+    shard: Shard,
+    folder: &Path,
+    fogcut: &Path,
+    mut tell: impl FnMut(Event),
+) -> Result<()> {
+    create_folder(&folder.join("plans"))?;
+    let (mut journal, earlier) = Journal::open(&folder.join(shard.file_name()))?;
+    suite.validate(&earlier, folder)?;
+    let done: HashSet<(&str, &str)> =
+        earlier.iter().map(|run| (run.instance.as_str(), run.solver.as_str())).collect();
+    let is_due =
+        |case: &Case, contender: &Contender| !done.contains(&(case.name.as_str(), contender.name.as_str()));
+    let share = suite.share(shard);
+    let due: usize = share
+        .iter()
+        .map(|(case, contenders)| contenders.iter().filter(|contender| is_due(case, contender)).count())
+        .sum();
+    tell(Event::Started { planned: done.len() + due, done: done.len() });
+
+    let shared = Record {
+        format: FORMAT,
+        suite: suite.name.clone(),
+        suite_version: suite.version,
+        planned: done.len() + due,
+        time_limit: suite.time_limit,
+        fogcut: env!("CARGO_PKG_VERSION").into(),
+        hardware: hardware(),
+        ..Record::default()
+    };
+    // A fixed name, so that what a killed campaign left here is cleared by the next.
+    let scratch = std::path::absolute(folder.join(format!("scratch-{}", shard.index)))?;
+    let (known, mut previous) = (best_known(), HashMap::<(usize, &str), PathBuf>::new());
+    for (case, contenders) in &share {
+        let mut prepared = None;
+        for contender in contenders {
+            let kept = folder
+                .join("plans")
+                .join(format!("{:016x}.json", scrambled(&format!("{}\n{}", case.name, contender.name))));
+            if is_due(case, contender) {
+                tell(Event::Running(&contender.name, &case.name));
+                let instance = match &mut prepared {
+                    Some(instance) => instance,
+                    none => none.insert(Prepared::new(
+                        case,
+                        &scratch,
+                        &shared,
+                        known.get(case.name.as_str()).copied(),
+                    )?),
+                };
+                let record = instance.run(
+                    suite,
+                    contender,
+                    fogcut,
+                    previous.get(&(case.chain, &contender.name)),
+                    &kept,
+                )?;
+                journal.append(&record)?;
+                tell(Event::Finished(&record));
+            }
+            if kept.exists() {
+                previous.insert((case.chain, &contender.name), kept);
+            }
+        }
+    }
+    let _ = std::fs::remove_dir_all(scratch);
+    Ok(())
+}
+
+/// An instance on disk, with what is known of its optimum.
+struct Prepared {
+    problem: Problem,
+    file: PathBuf,
+    scratch: PathBuf,
+    record: Record,
+}
+
+impl Prepared {
+    fn new(case: &Case, scratch: &Path, shared: &Record, known: Option<(f64, f64)>) -> Result<Self> {
+        let _ = std::fs::remove_dir_all(scratch);
+        create_folder(scratch)?;
+        let (problem, file, devices) = match &case.origin {
+            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?, None),
+            Origin::Generated(recipe) => {
+                let instance = recipe.generate()?;
+                let file = write_instance(scratch, recipe, &instance)?;
+                (instance.problem, file, recipe.devices)
+            }
+        };
+        // Claims need a reference even when `exact` is not among the solvers.
+        let (best_known, best_bound) = known
+            .or_else(|| {
+                let mut settings = Settings::default();
+                (settings.threads, settings.time_limit) =
+                    (Some(1), Duration::try_from_secs_f64(shared.time_limit).ok());
+                let solution = solve(&problem, &settings).ok()?.solution?;
+                Some((solution.figures.objective, solution.lower_bound?))
+            })
+            .unzip();
+        let record = Record {
+            instance: case.name.clone(),
+            group: case.group.clone(),
+            sites: problem.sites().len(),
+            operators: problem.application().operators().len(),
+            devices,
+            seed: case.seed,
+            best_known,
+            best_bound,
+            ..shared.clone()
+        };
+        Ok(Self { problem, file, scratch: scratch.to_owned(), record })
+    }
+
+    /// Runs one solver. A stateful one's legal plan is copied to `kept`, for its next instance.
+    fn run(
+        &self,
+        suite: &Suite,
+        contender: &Contender,
+        fogcut: &Path,
+        before: Option<&PathBuf>,
+        kept: &Path,
+    ) -> Result<Record> {
+        // Each run gets files of its own, which no earlier run can have changed.
+        let folder = tempfile::tempdir_in(&self.scratch)?;
+        let [json, plan, previous, log] =
+            ["problem.json", "plan.json", "previous.json", "log"].map(|name| folder.path().join(name));
+        let is_outside = matches!(contender.kind, Kind::Outside(_));
+        if is_outside {
+            // A graph too wide for a frontier can still be solved from its operators.
+            let cuts = frontier(&self.problem).unwrap_or_default();
+            write_atomically(&json, |out| export::write_json(out, &self.problem, &cuts))?;
+        }
+        std::fs::write(&previous, before.map_or(Ok(br#"{"placements": []}"#.to_vec()), std::fs::read)?)?;
+        let problem = if is_outside { &json } else { &self.file };
+        let arguments = Arguments {
+            problem,
+            plan: &plan,
+            previous: &previous,
+            seed: self.record.seed,
+            time_limit: suite.time_limit,
+        };
+        // A solver that keeps to the limit by its own clock still has to start, read and write.
+        let seconds = 1.1 * suite.time_limit + 2.0;
+        let ran = Job {
+            command: contender.command(fogcut, &arguments),
+            seconds,
+            bytes: suite.memory_limit,
+            log: log.clone(),
+        }
+        .run(fogcut)?;
+
+        let mut record =
+            Record { solver: contender.name.clone(), setup: suite.setup(contender), ..self.record.clone() };
+        judge::judge(&mut record, &self.problem, &ran, &plan, &log);
+        if contender.is_stateful() && record.objective.is_some() {
+            write_atomically(kept, |out| out.write_all(&std::fs::read(&plan)?))?;
+        }
+        Ok(record)
+    }
+}

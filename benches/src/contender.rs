@@ -1,0 +1,117 @@
+//! A solver in a campaign, and the command line that runs it.
+
+use std::path::Path;
+
+use fogcut_oracle::Solver;
+
+/// A built-in algorithm or an outside command, under the name that results carry.
+#[derive(Clone, Debug)]
+pub struct Contender {
+    /// Its name.
+    pub name: String,
+    pub(crate) kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    BuiltIn { solver: Solver, gap: f64, threads: u16 },
+    Outside(Vec<String>),
+}
+
+/// What fills a command's placeholders.
+pub(crate) struct Arguments<'a> {
+    pub problem: &'a Path,
+    pub plan: &'a Path,
+    pub previous: &'a Path,
+    pub seed: u64,
+    pub time_limit: f64,
+}
+
+impl Contender {
+    pub(crate) fn built_in(
+        name: &str,
+        algorithm: &str,
+        gap: Option<f64>,
+        threads: Option<u16>,
+    ) -> Result<Self, String> {
+        let kind = Kind::BuiltIn {
+            solver: algorithm.parse()?,
+            gap: gap.unwrap_or(fogcut_solver::OPTIMAL_GAP),
+            threads: threads.unwrap_or(1),
+        };
+        Ok(Self { name: name.into(), kind })
+    }
+
+    pub(crate) fn outside(name: &str, command: &str) -> Result<Self, String> {
+        let words = shlex::split(command).ok_or("the command has an unclosed quote")?;
+        if name.trim().is_empty() || !words.iter().any(|word| word.contains("{plan}")) {
+            return Err("a solver needs a name, and {plan} in its command, as in 'mine=python3 mine.py {problem} {plan}'".into());
+        }
+        Ok(Self { name: name.into(), kind: Kind::Outside(words) })
+    }
+
+    /// Whether this build can run it.
+    pub fn is_available(&self) -> bool {
+        !matches!(self.kind, Kind::BuiltIn { solver, .. } if !solver.is_available())
+    }
+
+    /// Whether it starts from its plan for the instance before.
+    pub(crate) fn is_stateful(&self) -> bool {
+        match &self.kind {
+            Kind::BuiltIn { solver, .. } => solver.name() == "rcs",
+            Kind::Outside(words) => words.iter().any(|word| word.contains("{previous}")),
+        }
+    }
+
+    pub(crate) fn describe(&self) -> String {
+        match &self.kind {
+            Kind::BuiltIn { solver, gap, threads } => {
+                format!("{} --gap {gap:e} --threads {threads}", solver.name())
+            }
+            Kind::Outside(words) => format!("{words:?}"),
+        }
+    }
+
+    pub(crate) fn command(&self, fogcut: &Path, arguments: &Arguments) -> Vec<String> {
+        let values = [
+            ("{problem}", arguments.problem.display().to_string()),
+            ("{plan}", arguments.plan.display().to_string()),
+            ("{previous}", arguments.previous.display().to_string()),
+            ("{seed}", arguments.seed.to_string()),
+            ("{time_limit}", arguments.time_limit.to_string()),
+        ];
+        // One pass over each word, so that a path is never searched for placeholders itself.
+        let fill = |word: &str| -> String {
+            let part = |part: &str| {
+                values
+                    .iter()
+                    .find_map(|(key, value)| Some(format!("{}{value}", part.strip_suffix(key)?)))
+                    .unwrap_or(part.into())
+            };
+            word.split_inclusive('}').map(part).collect()
+        };
+        match &self.kind {
+            Kind::Outside(words) => words.iter().map(|word| fill(word)).collect(),
+            Kind::BuiltIn { .. } => {
+                let from = if self.is_stateful() { " --from {previous}" } else { "" };
+                let words = format!(
+                    "solve {{problem}} --output {{plan}} --time-limit {{time_limit}} --algorithm {}{from}",
+                    self.describe()
+                );
+                std::iter::once(fogcut.display().to_string()).chain(words.split(' ').map(fill)).collect()
+            }
+        }
+    }
+}
+
+impl std::str::FromStr for Contender {
+    type Err = String;
+
+    /// `NAME=COMMAND`, or a built-in algorithm's name.
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.split_once('=').map_or_else(
+            || Self::built_in(text, text, None, None),
+            |(name, command)| Self::outside(name, command),
+        )
+    }
+}

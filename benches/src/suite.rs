@@ -1,0 +1,290 @@
+//! Suite files, expanded into their instances and solvers.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use fogcut_formats::Error;
+use fogcut_formats::internal::{Ratio, ShortOr, Size, Step, Text, Time, plain};
+use fogcut_generators::{DEVICE_RATE, Family, Recipe};
+use serde::Deserialize;
+
+use crate::Contender;
+
+const BUILT_IN: [(&str, &str); 4] = [
+    ("quick", include_str!("../suites/quick.toml")),
+    ("paper", include_str!("../suites/paper.toml")),
+    ("scaling", include_str!("../suites/scaling.toml")),
+    ("standard", include_str!("../suites/standard.toml")),
+];
+const STANDARD_BEST: &str = include_str!("../suites/standard-best.csv");
+const MOST_INSTANCES: usize = 100_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SuiteFile {
+    format: Option<u64>,
+    name: Option<String>,
+    version: Option<u64>,
+    time_limit: Option<Time>,
+    memory_limit: Option<Size>,
+    #[serde(default)]
+    solvers: Vec<ShortOr<SolverEntry>>,
+    instances: Vec<InstancesEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SolverEntry {
+    name: String,
+    command: Option<String>,
+    algorithm: Option<String>,
+    gap: Option<Ratio>,
+    threads: Option<u16>,
+}
+
+#[derive(Default, Deserialize, PartialEq)]
+#[serde(default, deny_unknown_fields)]
+struct InstancesEntry {
+    group: Option<String>,
+    problem: Option<String>,
+    family: Option<String>,
+    sites: Vec<usize>,
+    devices: Vec<u64>,
+    tightness: Vec<f64>,
+    seeds: Vec<u64>,
+    equilibrium: Option<f64>,
+    shape: Option<String>,
+    operators: Option<usize>,
+    application: Option<String>,
+    site_table: Option<String>,
+    shuffle: bool,
+    skip: Vec<String>,
+}
+
+pub(crate) enum Origin {
+    Generated(Box<Recipe>),
+    File(PathBuf),
+}
+
+pub(crate) struct Case {
+    pub name: String,
+    pub group: String,
+    pub origin: Origin,
+    pub seed: u64,
+    /// Instances with the same number are a sequence to a solver that carries its plan along.
+    pub chain: usize,
+    pub skip: Vec<String>,
+}
+
+/// Instances, solvers and limits.
+pub struct Suite {
+    /// Its name.
+    pub name: String,
+    /// The solvers, to which a caller may add.
+    pub contenders: Vec<Contender>,
+    /// The seconds that each run may take.
+    pub time_limit: f64,
+    pub(crate) version: u64,
+    pub(crate) memory_limit: u64,
+    pub(crate) cases: Vec<Case>,
+}
+
+/// The committed best value and bound of each instance of the `standard` suite.
+pub(crate) fn best_known() -> HashMap<&'static str, (f64, f64)> {
+    let row = |line: &'static str| {
+        let mut cells = line.split(',');
+        Some((cells.next()?, (cells.next()?.parse().ok()?, cells.next()?.parse().ok()?)))
+    };
+    STANDARD_BEST.lines().filter_map(row).collect()
+}
+
+impl Suite {
+    /// A built-in suite by its name, or else a suite file.
+    pub fn open(name: &str) -> Result<Self, Error> {
+        let text = match BUILT_IN.iter().find(|suite| suite.0 == name) {
+            Some((_, text)) => Text::new(name, (*text).to_owned()),
+            None if Path::new(name).exists() => Text::read(name.as_ref())?,
+            None => {
+                return Err(Error::new(
+                    name,
+                    "there is no such file; the built-in suites are quick, paper, scaling and standard",
+                ));
+            }
+        };
+        let file: SuiteFile = text.parse_versioned(|file: &SuiteFile| file.format)?;
+        let contender = |(index, entry)| {
+            contender(entry)
+                .map_err(|cause| text.error_at(&[Step::Key("solvers"), Step::Index(index)], cause))
+        };
+        let mut suite = Self {
+            name: file
+                .name
+                .unwrap_or_else(|| text.path.file_stem().unwrap_or_default().display().to_string()),
+            contenders: file.solvers.iter().enumerate().map(contender).collect::<Result<_, _>>()?,
+            time_limit: plain(file.time_limit).unwrap_or(60.0),
+            version: file.version.unwrap_or(1),
+            memory_limit: plain(file.memory_limit).map_or(4 << 30, |bytes| bytes as u64),
+            cases: Vec::new(),
+        };
+        for (key, limit) in [("time_limit", suite.time_limit), ("memory_limit", suite.memory_limit as f64)] {
+            if !(limit > 0.0 && limit.is_finite()) {
+                return Err(
+                    text.error_at(&[Step::Key(key)], format!("{key} must be a finite number above 0"))
+                );
+            }
+        }
+        let mut names = HashSet::new();
+        for (index, entry) in file.instances.iter().enumerate() {
+            let fault = |cause: String| text.error_at(&[Step::Key("instances"), Step::Index(index)], cause);
+            if let Some(unknown) = entry
+                .skip
+                .iter()
+                .find(|name| suite.contenders.iter().all(|contender| contender.name != **name))
+            {
+                return Err(fault(format!("skip names {unknown:?}, which is not among the solvers")));
+            }
+            let first = suite.cases.len();
+            suite.expand(entry, &text.path.with_file_name("")).map_err(fault)?;
+            if let Some(repeated) = suite.cases[first..].iter().find(|case| !names.insert(case.name.clone()))
+            {
+                return Err(fault(format!("the instance {:?} is listed twice", repeated.name)));
+            }
+        }
+        Ok(suite)
+    }
+
+    fn expand(&mut self, entry: &InstancesEntry, folder: &Path) -> Result<(), String> {
+        let chain = self.cases.last().map_or(0, |case| case.chain + 1);
+        let group = entry
+            .group
+            .as_ref()
+            .or(entry.family.as_ref())
+            .or(entry.problem.as_ref())
+            .cloned()
+            .unwrap_or_default();
+        let case = |name, origin, seed, chain| Case {
+            name,
+            group: group.clone(),
+            origin,
+            seed,
+            chain,
+            skip: entry.skip.clone(),
+        };
+        if let Some(path) = &entry.problem {
+            if *entry
+                != (InstancesEntry {
+                    problem: Some(path.clone()),
+                    group: entry.group.clone(),
+                    skip: entry.skip.clone(),
+                    ..InstancesEntry::default()
+                })
+            {
+                return Err("a problem file takes only group and skip beside it".into());
+            }
+            // Files of one group are a sequence.
+            let chain = self.cases.last().filter(|last| last.group == group).map_or(chain, |last| last.chain);
+            self.cases.push(case(path.clone(), Origin::File(folder.join(path)), 1, chain));
+            return Ok(());
+        }
+        let base = base_recipe(entry, folder)?;
+        let lengths = [entry.sites.len(), entry.devices.len(), entry.tightness.len(), entry.seeds.len()];
+        if lengths
+            .iter()
+            .fold(1_usize, |all, &len| all.saturating_mul(len.max(1)))
+            .saturating_add(self.cases.len())
+            > MOST_INSTANCES
+        {
+            return Err(format!("the suite has more instances than the limit of {MOST_INSTANCES}"));
+        }
+        for (chain, sites) in (chain..).zip(each(&entry.sites)) {
+            let start = self.cases.len();
+            for (devices, tightness) in each(&entry.devices)
+                .flat_map(|devices| each(&entry.tightness).map(move |tightness| (devices, tightness)))
+            {
+                for seed in each(&entry.seeds) {
+                    let mut recipe = base.clone();
+                    (recipe.sites, recipe.seed) = (sites.unwrap_or(base.sites), seed.unwrap_or(1));
+                    (recipe.devices, recipe.tightness) = (devices, tightness);
+                    recipe.validate().map_err(|error| error.message)?;
+                    self.cases.push(case(
+                        instance_name(&recipe, entry),
+                        Origin::Generated(Box::new(recipe.clone())),
+                        recipe.seed,
+                        chain,
+                    ));
+                }
+            }
+            if entry.shuffle {
+                self.cases[start..].sort_by_cached_key(|case| scrambled(&case.name));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each value, or one `None` if there are none.
+fn each<T: Copy>(values: &[T]) -> impl Iterator<Item = Option<T>> {
+    values.iter().copied().map(Some).chain(values.is_empty().then_some(None))
+}
+
+/// A hash that no release of Rust changes.
+pub(crate) fn scrambled(text: &str) -> u64 {
+    text.bytes().chain([0; 2]).fold(0, |hash: u64, byte| {
+        (hash.rotate_left(31) ^ u64::from(byte)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    })
+}
+
+fn contender(entry: &ShortOr<SolverEntry>) -> Result<Contender, String> {
+    match entry {
+        ShortOr::Short(name) => name.0.parse(),
+        ShortOr::Long(SolverEntry {
+            name,
+            command: Some(command),
+            algorithm: None,
+            gap: None,
+            threads: None,
+        }) => Contender::outside(name, command),
+        ShortOr::Long(SolverEntry { name, command: None, algorithm, gap, threads }) => {
+            Contender::built_in(name, algorithm.as_ref().unwrap_or(name), plain(*gap), *threads)
+        }
+        ShortOr::Long(_) => {
+            Err("algorithm, gap and threads are for built-in solvers, not for a command".into())
+        }
+    }
+}
+
+fn base_recipe(entry: &InstancesEntry, folder: &Path) -> Result<Recipe, String> {
+    let family: Family = entry.family.as_ref().ok_or("give a family or a problem")?.parse()?;
+    let mut recipe = Recipe::new(family, family.default_sites(), 1);
+    (recipe.equilibrium, recipe.operators) = (entry.equilibrium, entry.operators);
+    recipe.shape = entry.shape.as_deref().map(str::parse).transpose()?;
+    if let Some(path) = &entry.application {
+        recipe.application =
+            Some(fogcut_formats::read_application(folder.join(path)).map_err(|error| error.to_string())?);
+    }
+    if let Some(path) = &entry.site_table {
+        if !entry.sites.is_empty() {
+            return Err("a site table has its own number of sites".into());
+        }
+        let (sites, _) = fogcut_formats::read_sites(folder.join(path), Some(DEVICE_RATE))
+            .map_err(|error| error.to_string())?;
+        (recipe.sites, recipe.site_table) = (sites.len(), Some(sites));
+    }
+    Ok(recipe)
+}
+
+/// Everything that the instance depends on, so that one name is one instance in every campaign.
+fn instance_name(recipe: &Recipe, entry: &InstancesEntry) -> String {
+    let parts = [
+        Some(recipe.family.name().to_owned()),
+        entry.shape.clone().or(entry.application.clone()),
+        entry.site_table.clone(),
+        recipe.operators.map(|count| format!("o{count}")),
+        Some(format!("n{}", recipe.sites)),
+        recipe.devices.map(|count| format!("m{count}")),
+        recipe.equilibrium.map(|ratio| format!("e{ratio}")),
+        recipe.tightness.map(|tightness| format!("t{tightness}")),
+        Some(format!("s{}", recipe.seed)),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("-")
+}

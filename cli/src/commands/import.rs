@@ -1,0 +1,98 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use fogcut_formats::import::Imported;
+use fogcut_formats::units::Dimension;
+
+use crate::options::positive;
+use crate::{Exit, terminal};
+
+/// Turn a Flink, Kafka Streams, Node-RED or Graphviz description of a job into a problem
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  fogcut import examples/import/flink-details.json --site-table examples/import/gateways.csv -o job.toml"
+)]
+pub struct Args {
+    /// The engine's own description of the job
+    file: PathBuf,
+    #[command(flatten)]
+    draft: DraftArgs,
+}
+
+/// How to finish and write an imported problem.
+#[derive(clap::Args)]
+pub struct DraftArgs {
+    /// A CSV or .xlsx table of sites. Its columns are mapped by their headings
+    #[arg(long, value_name = "FILE")]
+    site_table: Option<PathBuf>,
+    /// The budget for all sites together, such as "1 Gbit/s"
+    #[arg(long, value_name = "RATE", value_parser = positive(Dimension::Rate))]
+    bandwidth: Option<f64>,
+    /// The size of a message, for a table that counts messages [default: measured, or else assumed]
+    #[arg(long, value_name = "SIZE", requires = "site_table", value_parser = positive(Dimension::Size))]
+    message_size: Option<f64>,
+    /// What one device sends, for a table that counts devices [default: assumed]
+    #[arg(long, value_name = "RATE", requires = "site_table", value_parser = positive(Dimension::Rate))]
+    device_rate: Option<f64>,
+    /// Write to this file, not to standard output
+    #[arg(long, short, value_name = "PROBLEM")]
+    output: Option<PathBuf>,
+    /// Write JSON, not TOML
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    args.draft.write(fogcut_formats::import::read_job(&args.file)?)
+}
+
+/// The table's path as the problem file should give it: short if it is in or below that file's folder.
+fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
+    let table = std::path::absolute(table)?;
+    let folder = output.map(std::path::absolute).transpose()?.map(|output| output.with_file_name(""));
+    Ok(folder.and_then(|folder| table.strip_prefix(folder).ok()).unwrap_or(&table).display().to_string())
+}
+
+impl DraftArgs {
+    pub fn write(&self, imported: Imported) -> Result<Exit> {
+        let Imported { mut draft, message_size, mut warnings, .. } = imported;
+        draft.bandwidth = self.bandwidth;
+        if let Some(table) = &self.site_table {
+            (draft.message_size, draft.device_rate) = (self.message_size.or(message_size), self.device_rate);
+            warnings.extend(draft.fit_site_table(table)?);
+            draft.site_table = Some(table_path(table, self.output.as_deref())?);
+            for (flag, given, kept) in [
+                ("message-size", self.message_size, draft.message_size),
+                ("device-rate", self.device_rate, draft.device_rate),
+            ] {
+                warnings.extend(
+                    (given.is_some() && kept.is_none())
+                        .then(|| format!("--{flag} had no effect: the table has no column that needs it")),
+                );
+            }
+        } else {
+            draft.site_table = Some("sites.csv".into());
+            draft.comments.push("Put your sites in sites.csv, with the columns name, rate and capacity, or import with --site-table.".into());
+            draft.comments.extend(
+                message_size.map(|size| {
+                    format!("For rates in messages a second, the measured message_size is {size}.")
+                }),
+            );
+        }
+        let guesses: usize =
+            draft.application.operators().iter().map(|operator| operator.assumed.len()).sum();
+        warnings.extend((guesses > 0).then(|| {
+            format!("marked as assumed: {} that the input does not give", terminal::count(guesses, "figure"))
+        }));
+        warnings.iter().for_each(|warning| terminal::warn(warning));
+
+        let is_json = self.json
+            || self
+                .output
+                .as_ref()
+                .is_some_and(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+        let text = if is_json { draft.to_json() } else { draft.to_toml() };
+        terminal::emit(self.output.as_deref(), |out| out.write_all(text.as_bytes()))?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,30 @@
+use std::path::PathBuf;
+
+use fogcut_reports::Campaign;
+
+use crate::{Exit, terminal};
+
+/// Turn campaigns' results into a page, Markdown, CSV, LaTeX and SVG
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut report results")]
+pub struct Args {
+    /// Folders of results. Their shards are merged
+    #[arg(value_name = "DIR", required = true)]
+    pub folders: Vec<PathBuf>,
+    /// The folder for the report [default: the first folder of results]
+    #[arg(long, short, value_name = "DIR")]
+    pub output: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let campaign = Campaign::read(&args.folders)?;
+    campaign.warnings.iter().for_each(|warning| terminal::warn(warning));
+    let folder = args.output.as_ref().unwrap_or(&args.folders[0]);
+    campaign.write(folder)?;
+    terminal::print(&format!(
+        "{}\nWrote {}",
+        terminal::table(&campaign.summary()),
+        folder.join("report.html").display()
+    ))?;
+    Ok(Exit::Done)
+}

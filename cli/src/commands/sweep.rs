@@ -1,0 +1,139 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fogcut_formats::units::{show_number, show_rate};
+use fogcut_formats::{Overrides, explain};
+use fogcut_reports::{Chart, Report, Scale};
+use fogcut_solver::{Figures, Objective, Status, limits, solve};
+use serde_json::json;
+
+use crate::options::{self, SearchArgs};
+use crate::{Exit, terminal};
+
+const MEANING: &str = "CRU is the mean part of a site's capacity in use; each row has the least that its budget allows. \
+    RU is left out because the budget also scales NRU, so RU values at different budgets are not comparable.";
+
+/// Show what each bandwidth budget buys, from the least feasible to all-cloud
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut sweep examples/city/problem.toml --output sweep")]
+pub struct Args {
+    /// The problem. Its own budget, objective and weights play no part
+    problem: PathBuf,
+    /// The number of budgets
+    #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    points: u16,
+    /// Every limit must still hold when all rates rise by this much, such as 20%
+    #[arg(long, value_name = "PERCENT", value_parser = options::headroom)]
+    headroom: Option<f64>,
+    #[command(flatten)]
+    search: SearchArgs,
+    /// Write the table and a chart to this folder
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+struct Point {
+    budget: f64,
+    status: Status,
+    figures: Figures,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let mut overrides = Overrides::default();
+    (overrides.objective, overrides.bandwidth) = (Some(Objective::Compute), Some(limits::LARGEST));
+    overrides.headroom = args.headroom.unwrap_or(0.0);
+    let mut problem = options::read_document(&args.problem, &overrides)?.problem;
+    let (settings, rise) = (args.search.settings(), 1.0 + overrides.headroom);
+
+    let mut ends = Vec::new();
+    for objective in [Objective::Traffic, Objective::Compute] {
+        problem = problem.into_builder().objective(objective).build()?;
+        let outcome = solve(&problem, &settings).map_err(options::in_file(&args.problem))?;
+        let Some(solution) = &outcome.solution else {
+            let reason = explain::no_plan(&problem, &outcome).unwrap_or_default();
+            match args.json {
+                true => terminal::print_json(
+                    &json!({ "status": outcome.status.name(), "reason": reason, "points": [] }),
+                )?,
+                false => terminal::print(&format!("No budget is enough: {reason}."))?,
+            }
+            return Ok(outcome.status.into());
+        };
+        ends.push(solution.figures.traffic * rise);
+    }
+    let all_cloud = crate::summary::all_cloud(&problem) * rise;
+    let (least, most) = (ends[0], ends[1].max(all_cloud));
+    let count = if most > least { args.points } else { 1 };
+    let (mut points, bar) = (Vec::new(), terminal::progress(Some(count.into())));
+    for index in bar.wrap_iter(0..count) {
+        let budget =
+            (least + (most - least) * f64::from(index) / f64::from(args.points - 1)).max(limits::SMALLEST);
+        problem = problem.into_builder().bandwidth(budget).build()?;
+        let outcome = solve(&problem, &settings)?;
+        points.extend(outcome.solution.map(|solution| Point {
+            budget,
+            status: outcome.status,
+            figures: solution.figures,
+        }));
+    }
+    drop(bar);
+    show(&args, &points, all_cloud)?;
+    Ok(Exit::Done)
+}
+
+fn show(args: &Args, points: &[Point], all_cloud: f64) -> Result<()> {
+    if let Some(folder) = &args.output {
+        let mut report = Report::new("What each budget buys");
+        let chart = Chart::new("bandwidth budget (Mbit/s)", "CRU (% of capacity)")
+            .scales(Scale::Linear, Scale::FromZero);
+        report.chart(
+            "sweep",
+            chart.line(
+                "least CRU",
+                points.iter().map(|point| (point.budget * 8e-6, 100.0 * point.figures.cru)),
+            ),
+            MEANING,
+        );
+        let row = |point: &Point| {
+            vec![
+                point.budget.to_string(),
+                point.figures.traffic.to_string(),
+                point.figures.cru.to_string(),
+                point.status.name().into(),
+            ]
+        };
+        report.table(
+            "budgets",
+            &["bandwidth", "traffic", "cru", "status"],
+            points.iter().map(row),
+            "Bandwidth and traffic are in bytes a second.",
+        );
+        report.write(folder)?;
+    }
+    if args.json {
+        let entry = |p: &Point| json!({ "bandwidth": p.budget, "status": p.status.name(), "traffic": p.figures.traffic, "cru": p.figures.cru });
+        return Ok(terminal::print_json(
+            &json!({ "all_cloud": all_cloud, "points": points.iter().map(entry).collect::<Vec<_>>() }),
+        )?);
+    }
+    let most = points.iter().map(|point| point.figures.cru).fold(f64::MIN_POSITIVE, f64::max);
+    let mut rows = vec![["Budget", "In bits", "Of all-cloud", "Least CRU", "Status", ""].map(String::from)];
+    rows.extend(points.iter().map(|Point { budget, status, figures }| {
+        let (bits, bar) = (
+            format!("{} Mbit/s", show_number(budget * 8e-6, 4)),
+            "█".repeat((30.0 * figures.cru / most).round() as usize),
+        );
+        [
+            show_rate(*budget),
+            bits,
+            terminal::percent(budget / all_cloud),
+            terminal::percent(figures.cru),
+            status.name().into(),
+            bar,
+        ]
+    }));
+    Ok(terminal::print(&format!("{}\n{}", terminal::table(&rows), MEANING.replace(". RU", ".\nRU")))?)
+}

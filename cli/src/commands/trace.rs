@@ -1,0 +1,29 @@
+use std::path::PathBuf;
+
+use fogcut_formats::{Overrides, write_trace};
+
+use crate::{Exit, options, terminal};
+
+/// Write an hourly trace for a problem, with daily cycles and devices that move between sites
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut trace examples/city/problem.toml --steps 168 --output week.csv")]
+pub struct Args {
+    /// The problem. Its load is each site's evening peak
+    problem: PathBuf,
+    /// The number of hours
+    #[arg(long, value_name = "N", default_value_t = 168)]
+    steps: usize,
+    /// The seed
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Write to this file, not to standard output
+    #[arg(long, short, value_name = "TRACE")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let document = options::read_document(&args.problem, &Overrides::default())?;
+    let steps = fogcut_generators::hourly_trace(document.problem.sites(), args.seed).take(args.steps);
+    terminal::emit(args.output.as_deref(), |out| write_trace(out, &document, steps))?;
+    Ok(Exit::Done)
+}

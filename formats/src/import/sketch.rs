@@ -1,0 +1,214 @@
+//! A job's graph as an engine describes it, on its way to a valid application.
+#![allow(missing_docs, reason = "public only for the command's own crates")]
+
+use std::path::Path;
+
+use fogcut_solver::{Application, Figure, Input, Objective, Operator, Sink, Source, limits};
+use hashbrown::{HashMap, HashSet};
+
+use super::Imported;
+use crate::error::quoted;
+use crate::{Draft, Error};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    Source,
+    #[default]
+    Operator,
+    Sink,
+    /// A hop through a topic, which its readers see past.
+    Relay,
+}
+
+/// A node. A figure that is `None` will be assumed.
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    pub name: String,
+    pub role: Role,
+    /// Each input's index and share.
+    pub inputs: Vec<(usize, f64)>,
+    pub selectivity: Option<f64>,
+    pub cost: Option<f64>,
+    pub speed: Option<f64>,
+    /// A source's size beside the others.
+    pub volume: Option<f64>,
+    /// Why it is not replicable; for a relay, why its readers are not.
+    pub barrier: Option<String>,
+    pub note: Option<String>,
+    pub local: bool,
+}
+
+impl Part {
+    pub fn new(name: &str, role: Role) -> Self {
+        Self { name: name.to_owned(), role, ..Self::default() }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Sketch {
+    pub name: Option<String>,
+    pub parts: Vec<Part>,
+    pub message_size: Option<f64>,
+    pub warnings: Vec<String>,
+}
+
+/// Measured figures are good to a few digits at best, and read better without the rest.
+fn rounded(value: f64) -> f64 {
+    format!("{value:.5e}").parse().unwrap_or(value)
+}
+
+impl Sketch {
+    pub fn add(&mut self, part: Part) -> usize {
+        self.parts.push(part);
+        self.parts.len() - 1
+    }
+
+    /// Refuses a graph past the limits before any work that grows faster than its size.
+    pub fn check_size(&self, path: &Path) -> Result<(), Error> {
+        let edges: usize = self.parts.iter().map(|part| part.inputs.len()).sum();
+        if self.parts.len() > limits::NODES || edges > limits::EDGES {
+            return Err(too_large(path));
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, path: &Path) -> Result<Imported, Error> {
+        self.check_size(path)?;
+        self.bypass_relays(path)?;
+        self.close_ends();
+        if self.parts.is_empty() {
+            return Err(Error::new(path, "the job has no operators"));
+        }
+        self.name_uniquely();
+        let of_role = |role| self.parts.iter().filter(move |part| part.role == role);
+        let total: Option<f64> =
+            of_role(Role::Source).map(|part| part.volume).sum::<Option<f64>>().filter(|&total| total > 0.0);
+        let several = of_role(Role::Source).count() > 1;
+        let source = |part: &Part| {
+            let mut source = Source::new(&part.name);
+            source.share =
+                part.volume.zip(total).filter(|_| several).map(|(volume, total)| rounded(volume / total));
+            source
+        };
+        let slowest = self.parts.iter().filter_map(|part| part.speed).reduce(f64::min);
+        let operators = of_role(Role::Operator).map(|part| self.operator(part, slowest));
+        let sinks =
+            of_role(Role::Sink).map(|part| Sink::new(&part.name, self.inputs(part)).local(part.local));
+        let application = Application::new(of_role(Role::Source).map(source), operators, sinks);
+
+        let mut draft = Draft::from(application.map_err(|fault| Error::new(path, fault))?);
+        if several && total.is_none() {
+            self.warnings.push("the sources are assumed to split each site's stream evenly; give each a share if they do not".into());
+        }
+        (draft.name, draft.objective) = (self.name, Objective::Traffic);
+        draft.comments.push(
+            "A figure under `assumed` is a guess, and is warned of until you change the figure itself."
+                .into(),
+        );
+        draft.comments.extend(self.warnings.iter().map(|warning| format!("Note: {warning}.")));
+        Ok(Imported { draft, message_size: self.message_size.map(rounded), warnings: self.warnings })
+    }
+
+    fn inputs(&self, part: &Part) -> Vec<Input> {
+        part.inputs
+            .iter()
+            .map(|&(from, share)| (self.parts[from].name.as_str(), rounded(share)).into())
+            .collect()
+    }
+
+    fn operator(&self, part: &Part, slowest: Option<f64>) -> Operator {
+        let mut operator = Operator::new(&part.name, self.inputs(part)).replicable(part.barrier.is_none());
+        (operator.selectivity, operator.cost) =
+            (part.selectivity.map_or(1.0, rounded), part.cost.or(Some(1.0)));
+        operator.speed = part.speed.or(slowest).map(rounded);
+        let guessed = [
+            (Figure::Selectivity, part.selectivity),
+            (Figure::Cost, part.cost),
+            (Figure::Speed, part.speed.or(slowest.is_none().then_some(0.0))),
+        ];
+        operator.assumed =
+            guessed.iter().filter(|figure| figure.1.is_none()).map(|figure| figure.0).collect();
+        let notes: Vec<String> = part
+            .note
+            .iter()
+            .cloned()
+            .chain(part.barrier.iter().map(|reason| format!("Not replicable: {reason}.")))
+            .collect();
+        operator.note = Some(notes.join("\n")).filter(|note| !note.is_empty());
+        operator
+    }
+
+    fn bypass_relays(&mut self, path: &Path) -> Result<(), Error> {
+        let mut work = 0;
+        for reader in 0..self.parts.len() {
+            if self.parts[reader].role == Role::Relay {
+                continue;
+            }
+            let mut pending: Vec<(usize, f64, usize)> =
+                self.parts[reader].inputs.drain(..).rev().map(|(from, share)| (from, share, 0)).collect();
+            while let Some((from, share, hops)) = pending.pop() {
+                work += 1;
+                let relay = &self.parts[from];
+                if relay.role != Role::Relay {
+                    self.parts[reader].inputs.push((from, share));
+                } else if hops > self.parts.len() {
+                    return Err(Error::new(
+                        path,
+                        format!("the job has a cycle through {}", quoted(&relay.name)),
+                    ));
+                } else if work + pending.len() > 10 * limits::EDGES {
+                    return Err(too_large(path));
+                } else {
+                    pending
+                        .extend(relay.inputs.iter().map(|&(before, part)| (before, share * part, hops + 1)));
+                    self.parts[reader].barrier = relay.barrier.clone().or(self.parts[reader].barrier.take());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a source to an operator that reads nothing, and a sink to one that nothing reads.
+    fn close_ends(&mut self) {
+        let readers = self.parts.iter().filter(|part| part.role != Role::Relay);
+        let read: HashSet<usize> = readers.flat_map(|part| &part.inputs).map(|input| input.0).collect();
+        for index in 0..self.parts.len() {
+            let Part { name, role, inputs, .. } = self.parts[index].clone();
+            if role == Role::Operator && !read.contains(&index) {
+                self.add(Part {
+                    inputs: vec![(index, 1.0)],
+                    ..Part::new(&format!("{name} (output)"), Role::Sink)
+                });
+            }
+            if matches!(role, Role::Operator | Role::Sink) && inputs.is_empty() {
+                let source = self.add(Part::new(&format!("{name} (input)"), Role::Source));
+                self.parts[index].inputs.push((source, 1.0));
+            }
+        }
+    }
+
+    fn name_uniquely(&mut self) {
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for part in self.parts.iter_mut().filter(|part| part.role != Role::Relay) {
+            let given: String = if part.name.trim().is_empty() {
+                "unnamed".into()
+            } else {
+                part.name.trim().chars().take(1000).collect()
+            };
+            part.name.clone_from(&given);
+            while counts.contains_key(&part.name) {
+                let count = counts.entry(given.clone()).or_default();
+                *count += 1;
+                part.name = format!("{given} #{count}");
+            }
+            counts.insert(part.name.clone(), 1);
+        }
+    }
+}
+
+pub(super) fn too_large(path: &Path) -> Error {
+    Error::new(
+        path,
+        format!("the job is past the limits of {} nodes and {} edges", limits::NODES, limits::EDGES),
+    )
+}
