@@ -45,8 +45,9 @@ pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Resul
         return fogcut_formats::write_atomically(path, write);
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write(&mut out)?;
-    out.flush()
+    // Flushing first shows a closed pipe as such, even where a CSV writer has wrapped its error.
+    let written = write(&mut out);
+    out.flush().and(written)
 }
 
 pub fn print(text: &str) -> io::Result<()> {

@@ -223,7 +223,11 @@ impl Chart {
                 PathElement::new([(x, (y - margin).max(floor)), (x, y + margin)], colour)
             }))?;
             let mark = || Polygon::new(marker(series.style), colour.filled());
-            let every = if series.points.len() <= 30 { 1 } else { series.points.len() / 6 };
+            let every = if series.points.len() <= 30 && !series.is_step {
+                1
+            } else {
+                series.points.len().div_ceil(5)
+            };
             chart.draw_series(
                 series.points.iter().step_by(every).map(|&point| EmptyElement::at(point) + mark()),
             )?;

@@ -13,6 +13,9 @@ use crate::{Error, limits};
 /// The attributes that bear on the import. Others are not kept, so that defaults stay cheap to copy.
 const KEYS: [&str; 7] = ["selectivity", "cost", "speed", "replicable", "share", "label", "image"];
 
+/// A node put before an edge that starts with a subgraph, and then ignored.
+const LEAD: &str = "fogcut_lead_node";
+
 type Attributes = HashMap<&'static str, std::rc::Rc<str>>;
 
 fn text(id: &Id) -> String {
@@ -75,6 +78,7 @@ impl Drawing {
                         (with(edge_defaults.clone(), &edge.attributes), Vec::new());
                     for end in ends {
                         let here = match end {
+                            Vertex::N(node) if text(&node.0) == LEAD => Vec::new(),
                             Vertex::N(node) => vec![self.node(&node.0, &node_defaults)],
                             Vertex::S(subgraph) => {
                                 self.read(&subgraph.stmts, node_defaults.clone(), edge_defaults.clone())?
@@ -100,9 +104,13 @@ impl Drawing {
     }
 }
 
-/// The parser recurses, and backtracks at each level, so depth is checked before it runs.
-fn check_nesting(path: &Path, source: &str) -> Result<(), Error> {
-    let (mut depth, mut ending, mut skip) = (0_usize, "", 0);
+/// Readies the text for the parser, which backtracks at each level of nesting, needs `subgraph` before the
+/// brace in `a -> {b c}`, and needs a node before it in `{a b} -> c`.
+fn prepared(path: &Path, source: &str) -> Result<String, Error> {
+    let named =
+        regex_lite::Regex::new(r#"(?i)\bsubgraph\s*("[^"]*"|[^\s;{}]+)?\s*$"#).expect("a valid pattern");
+    let (mut prepared, mut statement) = (String::with_capacity(source.len()), 0);
+    let (mut starts, mut ending, mut skip) = (Vec::new(), "", 0);
     for (at, c) in source.char_indices() {
         let rest = &source[at..];
         match c {
@@ -114,11 +122,25 @@ fn check_nesting(path: &Path, source: &str) -> Result<(), Error> {
             '/' if rest.starts_with("/*") => (skip, ending) = (1, "*/"),
             '/' if rest.starts_with("//") => ending = "\n",
             '#' if source[..at].ends_with('\n') => ending = "\n",
-            '{' => depth += 1,
-            '}' => depth = depth.saturating_sub(1),
+            '{' => {
+                let header = named.find(&source[statement..at]).map(|header| header.len());
+                starts.push(prepared.len().saturating_sub(header.unwrap_or(0)));
+                prepared += if starts.len() == 1 || header.is_some() { "" } else { " subgraph " };
+                statement = at;
+            }
+            '}' => {
+                let start = starts.pop().filter(|_| rest[1..].trim_start().starts_with("->"));
+                if let Some(start) = start.filter(|&start| {
+                    prepared.get(..start).is_some_and(|before| !before.trim_end().ends_with("->"))
+                }) {
+                    prepared.insert_str(start, &format!(" {LEAD} -> "));
+                }
+                statement = at;
+            }
             _ => {}
         }
-        if depth > limits::NESTING {
+        prepared.push(c);
+        if starts.len() > limits::NESTING {
             return Err(Error::new(
                 path,
                 format!("subgraphs nest deeper than the limit of {}", limits::NESTING),
@@ -126,7 +148,7 @@ fn check_nesting(path: &Path, source: &str) -> Result<(), Error> {
             .at(source, at));
         }
     }
-    Ok(())
+    Ok(prepared)
 }
 
 fn syntax_error(path: &Path, message: &str) -> Error {
@@ -137,9 +159,8 @@ fn syntax_error(path: &Path, message: &str) -> Error {
 }
 
 pub(super) fn read(path: &Path, source: &str) -> Result<Sketch, Error> {
-    check_nesting(path, source)?;
     let Graph::DiGraph { id, stmts, strict } =
-        graphviz_rust::parse(source).map_err(|message| syntax_error(path, &message))?
+        graphviz_rust::parse(&prepared(path, source)?).map_err(|message| syntax_error(path, &message))?
     else {
         return Err(Error::new(
             path,

@@ -76,7 +76,7 @@ impl Sketch {
         self.check_size(path)?;
         self.bypass_relays(path)?;
         self.close_ends();
-        if self.parts.is_empty() {
+        if self.parts.iter().all(|part| part.role == Role::Relay) {
             return Err(Error::new(path, "the job has no operators"));
         }
         self.name_uniquely();
@@ -141,9 +141,6 @@ impl Sketch {
     fn bypass_relays(&mut self, path: &Path) -> Result<(), Error> {
         let mut work = 0;
         for reader in 0..self.parts.len() {
-            if self.parts[reader].role == Role::Relay {
-                continue;
-            }
             let mut pending: Vec<(usize, f64, usize)> =
                 self.parts[reader].inputs.drain(..).rev().map(|(from, share)| (from, share, 0)).collect();
             while let Some((from, share, hops)) = pending.pop() {
@@ -151,7 +148,7 @@ impl Sketch {
                 let relay = &self.parts[from];
                 if relay.role != Role::Relay {
                     self.parts[reader].inputs.push((from, share));
-                } else if hops > self.parts.len() {
+                } else if from == reader || hops > self.parts.len() {
                     return Err(Error::new(
                         path,
                         format!("the job has a cycle through {}", quoted(&relay.name)),

@@ -140,8 +140,12 @@ fn cumulative(mut values: Vec<f64>, total: usize, (start, end): (f64, f64)) -> V
 fn profiles(campaign: &Campaign, report: &mut Report) {
     let solvers = campaign.solvers();
     let time = |run: &Record| seconds(run).max(1e-6);
+    // With one prover there is no race to a proof, so the race is to any sound answer.
+    let provers = solvers.iter().filter(|solver| campaign.runs_of(solver, None).any(is_proven)).count();
+    let (goal, reached): (_, fn(&Record) -> bool) =
+        if provers > 1 { ("proof", is_proven) } else { ("answer", |run| !has_failed(run)) };
     let mut fastest: HashMap<&str, f64> = HashMap::new();
-    for run in campaign.runs.iter().filter(|run| is_proven(run)) {
+    for run in campaign.runs.iter().filter(|run| reached(run)) {
         fastest.entry(&run.instance).and_modify(|least| *least = least.min(time(run))).or_insert(time(run));
     }
     let draw = |label: &str, start: f64, value: &dyn Fn(&Record) -> Option<f64>| {
@@ -162,8 +166,8 @@ fn profiles(campaign: &Campaign, report: &mut Report) {
         })
     };
     report.heading("Profiles");
-    let slowdown = |run: &Record| is_proven(run).then(|| time(run) / fastest[run.instance.as_str()]);
-    report.chart("profile-time", draw("times slower than the fastest proof", 1.0, &slowdown), "Performance profile (Dolan and Moré): the share of its instances that a solver proves within a factor of the fastest proof, by own time. Higher is better.");
+    let slowdown = |run: &Record| reached(run).then(|| time(run) / fastest[run.instance.as_str()]);
+    report.chart("profile-time", draw(&format!("times slower than the fastest {goal}"), 1.0, &slowdown), format!("Performance profile (Dolan and Moré): the share of its instances on which a solver has its {goal} within a factor of the fastest, by own time. Higher is better."));
     report.chart("profile-gap", draw("gap to the best known value", OPTIMAL_GAP, &|run| campaign.gap(run)), "The share of its instances on which a solver's plan is within a gap of the best known. Higher is better.");
 }
 

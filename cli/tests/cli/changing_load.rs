@@ -1,0 +1,95 @@
+//! Replanning, headroom, `replay` and `sweep`.
+
+use serde_json::Value;
+
+use crate::{CITY, Desk, assert_has, assert_near};
+
+#[test]
+fn replanning_reports_its_moves_and_copes_with_a_changed_fleet() {
+    let desk = Desk::new();
+    desk.expect(0, &format!("fogcut solve {CITY} -o old.json"));
+    desk.write(
+        "old.json",
+        desk.read("old.json").replace("\"hillside\"", "\"quarry\"").replace("\"read-plates\"", "\"retired\""),
+    );
+    let replan = format!("{CITY} --from old.json --move-cost 5");
+    let text = desk.expect(0, &format!("fogcut solve {replan} -o new.json --changes changes.csv")).out;
+    ["1 site, new: hillside", "1 site, gone: quarry", "no longer all exist: stop those: airport"]
+        .iter()
+        .for_each(|part| assert_has(&text, part));
+    assert_has(&desk.read("changes.csv"), "quarry,gone,,");
+
+    let (plan, verified) = (
+        desk.expect(0, "cat new.json").json(),
+        desk.json(&format!("fogcut verify {CITY} new.json --from old.json")),
+    );
+    assert_eq!(
+        (&plan["moves"], &verified["moves"], &plan["status"]),
+        (&1.into(), &1.into(), &"optimal".into())
+    );
+    assert_near(&plan["objective_value"], plan["ru"].as_f64().unwrap() + 5.0, 1e-15);
+    assert!(
+        verified["certified_bound"].as_f64() > Some(5.0)
+            && verified["certified_bound"].as_f64() <= plan["objective_value"].as_f64()
+    );
+}
+
+#[test]
+fn headroom_survives_the_rise() {
+    let desk = Desk::new();
+    desk.write(
+        "risen.toml",
+        desk.read(CITY).replace("500 kB/s", "600 kB/s").replace("sites.csv", "examples/city/sites.csv"),
+    );
+    desk.expect(
+        0,
+        &format!("fogcut solve {CITY} --headroom 20% -o plan.json && fogcut verify risen.toml plan.json"),
+    );
+    desk.expect(1, &format!("fogcut solve {CITY} -o plan.json && fogcut verify risen.toml plan.json"));
+}
+
+const TWO_SITES: &str = "bandwidth = 10\nsources = [{name='in'}]\nsinks = [{name='out',inputs=['half']}]\ncompute_weight = 100\n\
+    operators = [{name='half',inputs=['in'],selectivity=0.5,cost=1}]\n\
+    sites = [{name='a',rate=1,capacity=100},{name='b',rate=1,capacity=50}]";
+
+fn column(steps: &Value, key: &str) -> String {
+    steps.as_array().unwrap().iter().map(|step| step[key].to_string()).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_replay_worked_out_by_hand() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("trace.csv", "t,a,b\ncalm,4,4\nbusy,6,6\nflood,20,20\ncalm,4,4\n");
+    let replay = desk.json("fogcut replay p.toml trace.csv -o out");
+    assert_eq!(column(&replay["steps"], "status"), r#""optimal" "optimal" "relaxed" "optimal""#);
+    assert_eq!(column(&replay["steps"], "traffic"), "8.0 9.0 20.0 8.0");
+    assert_eq!(column(&replay["steps"], "moves"), "0 1 1 2");
+    assert_eq!(column(&replay["steps"], "previous_breaks"), "false true true false");
+    assert_has(&desk.read("out/report.html"), "<svg");
+    let totals = &desk.json("fogcut replay p.toml trace.csv --algorithm exact,rcs --move-cost 100")["totals"];
+    assert_eq!([column(totals, "moves"), column(totals, "no_plan")], ["2 4", "1 1"]);
+}
+
+#[test]
+fn the_steps_before_a_bad_row_stay() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("trace.csv", "t,a,b\n=first,4,4\nsecond,,6\n");
+    let ran = desk.expect(2, "fogcut replay p.toml trace.csv -o out --json");
+    assert_has(&ran.err, "row 3, column 2");
+    assert_eq!(
+        (column(&ran.json()["steps"], "time").as_str(), &ran.json()["complete"]),
+        ("\"=first\"", &false.into())
+    );
+    assert_has(&desk.read("out/steps.csv"), "\n'=first,exact,optimal");
+}
+
+#[test]
+fn a_sweep_worked_out_by_hand() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    let points = &desk.json("fogcut sweep p.toml --points 3")["points"];
+    assert_eq!([column(points, "bandwidth"), column(points, "cru")], ["1.0 1.5 2.0", "0.015 0.005 0.0"]);
+    assert_has(&desk.expect(0, "fogcut sweep p.toml").out, "not comparable");
+}

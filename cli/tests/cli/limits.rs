@@ -1,0 +1,84 @@
+//! Oversized input is refused, and hard input stops, under caps on memory and processor time.
+
+use crate::{CITY, Desk, assert_has};
+
+const CAPS: &str = "ulimit -v 1500000; ulimit -t 30;";
+
+#[test]
+fn input_past_a_limit_is_refused_under_the_caps() {
+    let desk = Desk::new();
+    let operator =
+        |index: usize| format!("{{name='o{}',inputs=['o{index}'],selectivity=1,cost=1}},\n", index + 1);
+    let graph = |operators: String, sink: String| {
+        format!(
+            "bandwidth=1\nsites='examples/city/sites.csv'\ndevice_rate=1\nsources=[{{name='o0'}}]\noperators=[{operators}]\nsinks=[{{name='out',inputs=[{sink}]}}]"
+        )
+    };
+    desk.write("long.toml", graph((0..20_001).map(operator).collect(), "'o20001'".into()));
+    desk.write("edges.toml", graph(String::new(), "'o0',".repeat(100_001)));
+    let halving = |bit: i32| {
+        format!(
+            "{{name='b{bit}',inputs=[{{from='o0',share={:e}}}],selectivity=0.5,cost=1}},\n",
+            0.5_f64.powi(bit)
+        )
+    };
+    desk.write(
+        "wide.toml",
+        graph((0..40).map(halving).collect(), (0..40).map(|bit| format!("'b{bit}',")).collect()),
+    );
+    desk.write(
+        "square.dot",
+        format!(
+            "digraph {{ {{{0}}} -> {{{0}}} }}",
+            (0..5000).map(|node| format!("n{node} ")).collect::<String>()
+        ),
+    );
+    desk.expect(0, "truncate -s 3G huge.csv huge.json huge.toml");
+    for (line, cause) in [
+        ("solve long.toml", "past the limit of 20000"),
+        ("solve edges.toml", "past the limit of 100000"),
+        ("solve wide.toml", "too wide"),
+        ("import square.dot", "past the limits"),
+        ("solve huge.toml", "larger than the limit"),
+        ("solve huge.json", "larger than the limit"),
+        ("solve /dev/zero", "larger than the limit"),
+        (&format!("solve {CITY} --site-table huge.csv"), "larger than the limit"),
+        ("generate mixed --sites 20000001 -o out", "sites must be from 1 to"),
+    ] {
+        assert_has(&desk.expect(2, &format!("{CAPS} fogcut {line}")).err, cause);
+    }
+}
+
+/// Few items with huge, unrelated weights: no bound helps, and no list of states fits in memory.
+fn subset_sum() -> String {
+    let weights: Vec<u64> =
+        (1..=64_u64).map(|item| item.pow(7).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 19).collect();
+    let classes: String = weights.iter().map(|weight| format!("2 0 0 {weight} {weight}\n")).collect();
+    format!("64 {}\n{classes}", weights.iter().sum::<u64>() / 2)
+}
+
+#[test]
+fn huge_values_do_not_outlast_a_limit() {
+    let desk = Desk::new();
+    desk.write("hard.txt", subset_sum());
+    for (flag, stop) in [("--time-limit 5ms", "time"), ("--memory-limit 8MiB", "memory")] {
+        let answer = desk.json(&format!("{CAPS} fogcut knapsack hard.txt {flag}"));
+        assert_eq!((&answer["status"], &answer["stopped"]), (&"feasible".into(), &stop.into()));
+        assert!(answer["upper_bound"].as_u64() > answer["profit"].as_u64());
+    }
+}
+
+#[test]
+fn ctrl_c_gives_the_best_plan_so_far() {
+    let desk = Desk::new();
+    desk.expect(0, "fogcut generate paper-real --shape branches --sites 100 --tightness 0.5 -o hard");
+    let mut command = desk
+        .command("exec fogcut solve hard/problem.toml --gap 0 --threads 1 --output plan.json > /dev/null");
+    let mut child = command.spawn().unwrap();
+    // The handler starts a thread, so a second thread shows that it is in place.
+    crate::eventually(|| std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count() > 1);
+    desk.expect(0, &format!("kill -INT {}", child.id()));
+    assert!(child.wait().unwrap().success());
+    assert_eq!(desk.expect(0, "cat plan.json").json()["stopped"], "interrupt");
+    desk.expect(0, "fogcut verify hard/problem.toml plan.json");
+}

@@ -1,0 +1,47 @@
+//! The commands that the manual and the help show all run.
+
+use crate::{Desk, root};
+
+/// Runs each `sh` block of a page, in order. A `console` block is for commands that are slow or need more.
+fn run_page(page: &std::path::Path) -> usize {
+    let (desk, text) = (Desk::new(), std::fs::read_to_string(page).unwrap());
+    let blocks: Vec<&str> =
+        text.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    blocks.iter().for_each(|block| drop(desk.expect(0, &format!("set -e\n{block}"))));
+    blocks.len()
+}
+
+#[test]
+fn the_pages() {
+    let pages = root()
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root().join("README.md")]);
+    assert!(
+        pages
+            .filter(|page| page.extension().is_some_and(|end| end == "md"))
+            .map(|page| run_page(&page))
+            .sum::<usize>()
+            >= 10
+    );
+}
+
+#[test]
+fn each_commands_example() {
+    let desk = Desk::new();
+    let help = desk.expect(0, "fogcut --help").out;
+    let lines =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = lines
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
+    assert!(commands.len() >= 13, "{commands:?}");
+    for command in commands {
+        let help = desk.expect(0, &format!("fogcut {command} --help")).out;
+        let example = help.split_once("Example:").unwrap_or_else(|| panic!("{command} has no example")).1;
+        desk.expect(0, &example.split_whitespace().collect::<Vec<_>>().join(" "));
+    }
+}

@@ -1,0 +1,45 @@
+//! Files of format 1 must open in every release, and a seed must always give the same bytes.
+//! Nothing under `fixtures` may ever change.
+
+use crate::{Desk, assert_has, assert_near, root};
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.expect(0, &format!("cp -r '{}'/. .", root().join("cli/tests/fixtures/format-1").display()));
+    desk
+}
+
+#[test]
+fn stored_files_open() {
+    let desk = desk();
+    assert_near(&desk.json("fogcut solve problem.toml")["ru"], 4.050066788015, 1e-9);
+    assert_near(&desk.json("fogcut verify problem.toml plan.json")["ru"], 4.050066788015, 1e-12);
+    assert_has(&desk.expect(0, "fogcut bench suite.toml -o results").err, "6 runs, 6 done already");
+    assert_has(&desk.read("results/report.md"), "| exact | 3 | 3 | 3 | 0 |");
+}
+
+#[test]
+fn a_newer_format_is_named_as_such() {
+    let desk = desk();
+    for (file, line) in [
+        ("plan.json", "verify problem.toml plan.json"),
+        ("problem.toml", "solve problem.toml"),
+        ("results/results.jsonl", "report results"),
+        ("suite.toml", "bench suite.toml -o out"),
+    ] {
+        desk.expect(0, &format!("sed -i -E 's/(format\"? ?[:=] ?)1/\\12/' {file}"));
+        assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "format 2, which is newer");
+    }
+}
+
+#[test]
+fn generated_files_keep_their_bytes() {
+    let (desk, known) = (Desk::new(), include_str!("../fixtures/generated.txt"));
+    assert!(known.lines().count() > 20);
+    for (sum, arguments) in known.lines().map(|line| line.split_once(' ').unwrap()) {
+        let line = format!(
+            "fogcut generate {arguments} -o out > /dev/null && cat out/problem.toml out/sites.csv | cksum"
+        );
+        assert_eq!(desk.expect(0, &line).out.split(' ').next(), Some(sum), "{arguments}");
+    }
+}

@@ -1,0 +1,199 @@
+//! Site tables and traces as people save them give the figures of a clean one, or a message.
+
+use std::path::Path;
+
+use fogcut_formats::units::{Dimension, parse};
+use fogcut_formats::{Document, Error, Trace, read_problem, write_sites};
+use fogcut_solver::{Site, Sites};
+
+const GRAPH: &str = r#"
+sources = [{ name = "in" }]
+operators = [{ name = "filter", inputs = ["in"], selectivity = 0.5, cost = 1 }]
+sinks = [{ name = "out", inputs = ["filter"] }]
+bandwidth = "1 Gbit/s"
+"#;
+
+fn read_in(folder: &Path, file: &str, extra: &str) -> Result<Document, Error> {
+    std::fs::write(folder.join("problem.toml"), format!("{GRAPH}sites = {file:?}\n{extra}")).unwrap();
+    read_problem(folder.join("problem.toml"))
+}
+
+fn read(table: impl AsRef<[u8]>, extra: &str) -> Result<Document, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("sites.csv"), table).unwrap();
+    read_in(folder.path(), "sites.csv", extra)
+}
+
+fn figures(document: &Document) -> Vec<(&str, f64, Option<f64>)> {
+    document.problem.sites().iter().map(|site| (site.name, site.rate, site.capacity)).collect()
+}
+
+const CLEAN: &str = "name,rate,capacity\n0042,1250,1572864\n東京,2.5,2147483648\n";
+const EXPECTED: [(&str, f64, Option<f64>); 2] =
+    [("0042", 1250.0, Some(1_572_864.0)), ("東京", 2.5, Some(2_147_483_648.0))];
+
+#[test]
+fn every_way_of_saving_gives_the_same_sites() {
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>()
+    };
+    let texts = [
+        CLEAN,
+        &CLEAN.replace('\n', "\r\n"),
+        &CLEAN.replace('\n', "\r"),
+        &CLEAN.replace(',', "\t"),
+        &CLEAN.replace(',', ", "),
+        &format!("\u{feff}{CLEAN}"),
+        &format!("Gateways, by name\n\n{CLEAN},,\n\n"),
+        &format!("{CLEAN}Total,1252.5,2149056512\n"),
+        "sep=;\nname;rate;capacity\n0042;1.250;1.572.864\n東京;2,5;2 147 483 648\n",
+        "name,rate,capacity\n0042,\"1,250\",\"1,572,864\"\n東京,2.5,2.147483648e9\n",
+        " Name ,notes, RATE (kB/s),Capacity [MiB]\n0042,a,1.25,1.5\n東京,b,2.5 B/s,2 GiB\n",
+        "name;rate in kbit/s;capacity_mib\n0042;10;1,5\n東京;0,02;2'048\n",
+    ];
+    for bytes in texts
+        .iter()
+        .map(|text| text.as_bytes().to_vec())
+        .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
+    {
+        assert_eq!(figures(&read(&bytes, "").unwrap()), EXPECTED, "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn a_workbook_gives_the_same_sites() {
+    let (folder, mut workbook) = (tempfile::tempdir().unwrap(), rust_xlsxwriter::Workbook::new());
+    workbook.add_worksheet().write(0, 0, "Read me").unwrap();
+    let sheet = workbook.add_worksheet();
+    sheet
+        .write(0, 0, "Gateways")
+        .unwrap()
+        .write_row(2, 1, ["name", "rate (kB/s)", "capacity (MiB)"])
+        .unwrap();
+    sheet.write(3, 1, "0042").unwrap().write_row(3, 2, [1.25, 1.5]).unwrap();
+    sheet.write(5, 1, "東京").unwrap().write(5, 2, "2.5 B/s").unwrap().write(5, 3, 2048).unwrap();
+    workbook.save(folder.path().join("sites.xlsx")).unwrap();
+    assert_eq!(figures(&read_in(folder.path(), "sites.xlsx", "").unwrap()), EXPECTED);
+}
+
+#[test]
+fn a_fault_names_its_row_column_and_cause() {
+    for (table, cause) in [
+        (
+            &b"name;rate;capacity\na;1,250;9\n"[..],
+            "row 2, column 2 (\"rate\"): \"1,250\" could be 1.25 or 1250",
+        ),
+        (
+            b"name,rate,capacity\na,1.250,9\nb,\"2,5\",9\n",
+            "row 3, column 2 (\"rate\"): this cell uses another decimal mark",
+        ),
+        (b"name,rate,capacity\r\r\ra,1,9\rb,x,9\r", "row 5, column 2 (\"rate\"): \"x\" is not a number"),
+        (b"name,rate,capacity\na,1,5,9\n", "row 2: the cell \"9\" is past the last column"),
+        (
+            b"name,rate,capacity\na,1,9\nb,1,9\na,1,9\n",
+            "row 4, column 1 (\"name\"): site \"a\": an earlier site",
+        ),
+        (
+            b"name,rate,capacity\na,1,9\nb,1,\n",
+            "row 3, column 3 (\"capacity\"): site \"b\": it has no capacity",
+        ),
+        (b"name,rate,capacity\na,-1,9\n", "site \"a\": rate is -1"),
+        (b"name,rate,capacity\na,NaN,9\n", "\"NaN\" is not a number"),
+        (b"name,rate,capacity\na,1e-999,9\n", "too small"),
+        (b"name,rate (mb/s),capacity\na,1,9\n", "could be bits (Mbit/s) or bytes (MB/s)"),
+        (b"name,rate,capacity (sheep)\na,1,9\n", "unknown unit \"sheep\""),
+        (b"name,rate,Rate,capacity\na,1,1,9\n", "columns 2 and 3 are both \"rate\""),
+        (b"name,devices,capacity\na,1,9\n", "needs a device_rate"),
+        (b"name,rate,capacity\nK\xf6ln,1,9\n", "row 2: this is not UTF-8 or UTF-16"),
+        (b"", "the table is empty"),
+    ] {
+        let message = read(table, "").unwrap_err().to_string();
+        assert!(message.contains("sites.csv") && message.contains(cause), "{message}");
+    }
+    assert_eq!(figures(&read("name;rate;capacity\na;1,250;9\n", "decimal = ','").unwrap())[0].1, 1.25);
+}
+
+#[test]
+fn the_mapping_that_an_error_shows_is_one_that_works() {
+    let table = "Gateway,RAM (GiB),Cores,Uplink (Mbit/s),msgs/s\nmill,2,4,80,30\n";
+    let message = read(table, "").unwrap_err().message;
+    let document = read(table, message.split_once("in the problem:").unwrap().1).unwrap();
+    assert_eq!(
+        document.problem.sites().get(0),
+        Site::new("mill", 30_000.0).capacity(2_147_483_648.0).cores(4.0).uplink(1e7)
+    );
+}
+
+#[test]
+fn a_forgotten_unit_is_warned_of() {
+    let warnings = read("name,rate,capacity\na,1 MB/s,256\n", "").unwrap().warnings;
+    assert!(warnings[0].contains("no site can host any operator"), "{warnings:?}");
+}
+
+#[test]
+fn a_written_table_reads_back_and_holds_no_formula() {
+    let sites = Sites::from_list([
+        Site::new("=1+1", 1.125).capacity(0.1),
+        Site::new("'@a,\"b\"", 1e-9).capacity(1e20).uplink(3.0),
+    ])
+    .unwrap();
+    let mut table = Vec::new();
+    write_sites(&mut table, &sites, None).unwrap();
+    assert!(String::from_utf8_lossy(&table).contains("\n'=1+1,"));
+    assert!(read(table, "").unwrap().problem.sites().iter().eq(sites.iter()));
+}
+
+#[test]
+fn a_trace_is_read_as_its_sites_were_and_names_its_faults() {
+    let document = read("name,devices,capacity\na,1,9\nb,1,9\n", "device_rate = 10").unwrap();
+    let steps = |text: &str| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Trace::open(&file, &document)?
+            .map(|step| step.map(|step| (step.time, step.rates)))
+            .collect::<Result<Vec<_>, Error>>()
+    };
+    assert_eq!(
+        steps("\u{feff}Week 1\r\nhour;b;a\r\n0:00;1.250;2,5\r\n").unwrap(),
+        [("0:00".to_owned(), vec![25.0, 12_500.0])]
+    );
+    for (text, cause) in [
+        ("t,a,b,c\n", "row 1, column 4 (\"c\"): the problem has no such site"),
+        ("t,a\n", "row 1: there is no column for the site \"b\""),
+        ("t,a,b\n0,1,2\n1,,2\n", "row 3, column 2 (\"a\"): the cell is empty"),
+        ("t,a,b\n0,1,-2\n", "row 2, column 3 (\"b\"): \"-2\" is negative"),
+    ] {
+        let message = steps(text).unwrap_err().message;
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn units_mean_what_the_manual_says() {
+    use Dimension::{Rate, Size, Time};
+    for (text, dimension, value) in [
+        ("1 kB", Size, 1e3),
+        ("1KB", Size, 1e3),
+        ("1 KiB", Size, 1024.0),
+        ("512Mi", Size, 536_870_912.0),
+        ("8 Mbit/s", Rate, 1e6),
+        ("8 Mbps", Rate, 1e6),
+        ("8 Mb/s", Rate, 1e6),
+        ("8 MBps", Rate, 8e6),
+        ("60 kB/min", Rate, 1e3),
+        ("250 ms", Time, 0.25),
+    ] {
+        assert!((parse(text, dimension).unwrap() / value - 1.0).abs() < 1e-15, "{text}");
+    }
+    for (text, dimension) in [
+        ("1 mb/s", Rate),
+        ("1 mbps", Rate),
+        ("1 MBPS", Rate),
+        ("1 gb", Size),
+        ("1 MB", Rate),
+        ("1,250 MB", Size),
+        ("inf", Size),
+    ] {
+        assert!(parse(text, dimension).is_err(), "{text}");
+    }
+}

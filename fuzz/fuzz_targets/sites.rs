@@ -1,0 +1,9 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut overrides = fogcut_formats::Overrides::default();
+    overrides.site_table = Some(fogcut_fuzz::file_of(bytes));
+    if let Ok(document) = fogcut_formats::read_problem_with(fogcut_fuzz::CITY_FILE, &overrides) {
+        fogcut_fuzz::solves(&document.problem);
+    }
+});

@@ -1,0 +1,84 @@
+//! Each family has the properties that its name promises.
+
+use fogcut_generators::{DEVICE_RATE, Family, Recipe, Shape, hourly_trace};
+use fogcut_solver::{Algorithm, Problem, Settings, Status, frontier, solve};
+
+fn objective(problem: &Problem, algorithm: Algorithm) -> f64 {
+    solve(problem, &Settings::from(algorithm)).unwrap().solution.unwrap().figures.objective
+}
+
+#[test]
+fn the_papers_families_keep_their_equilibrium_at_any_size() {
+    for (family, ratio, devices_a_site) in
+        [(Family::PaperWorst, 0.368, 4000.0), (Family::PaperBest, 0.023, 40_000.0 / 30.0)]
+    {
+        for sites in [family.default_sites(), 3000] {
+            let instance = Recipe::new(family, sites, 5).generate().unwrap();
+            let devices: Vec<f64> =
+                instance.problem.sites().iter().map(|site| site.rate / DEVICE_RATE).collect();
+            assert!((instance.equilibrium.unwrap() - ratio).abs() < 5e-4);
+            assert!(devices.iter().all(|count| count.fract() == 0.0));
+            assert_eq!(devices.iter().sum::<f64>(), (devices_a_site * sites as f64).round());
+        }
+    }
+    let mut recipe = Recipe::new(Family::PaperWorst, 10, 1);
+    recipe.equilibrium = Some(0.1);
+    assert!((recipe.generate().unwrap().equilibrium.unwrap() - 0.1).abs() < 1e-6);
+}
+
+#[test]
+fn a_tightness_above_zero_binds_and_leaves_a_plan() {
+    for &family in Family::ALL.iter().filter(|&&family| family != Family::Wide) {
+        for (seed, tightness) in [(1, 0.05), (2, 0.5), (3, 1.0)] {
+            let mut recipe = Recipe::new(family, 40, seed);
+            recipe.tightness = Some(tightness);
+            let instance = recipe.generate().unwrap();
+            let solution = solve(&instance.problem, &Settings::default()).unwrap().solution.unwrap();
+            assert!(instance.binds && solution.price.unwrap() > 0.0, "{family:?} at {tightness}");
+        }
+    }
+}
+
+#[test]
+fn mixed_has_eight_frontier_cuts_and_wide_has_thousands() {
+    let cuts =
+        |family, seed| frontier(&Recipe::new(family, 3, seed).generate().unwrap().problem).unwrap().len();
+    assert!((1..40).all(|seed| cuts(Family::Mixed, seed) >= 8));
+    assert!(cuts(Family::Wide, 1) > 2000);
+}
+
+#[test]
+fn every_shape_solves_and_a_published_one_marks_its_guesses() {
+    for shape in Shape::all().filter(|&shape| shape != Shape::BRANCHES) {
+        let mut recipe = Recipe::new(Family::Mixed, 10, 1);
+        recipe.shape = Some(shape);
+        let problem = recipe.generate().unwrap().problem;
+        assert_eq!(solve(&problem, &Settings::default()).unwrap().status, Status::Optimal, "{shape:?}");
+        assert!(
+            problem
+                .application()
+                .operators()
+                .iter()
+                .all(|operator| operator.assumed.is_empty() == shape.credit().is_none())
+        );
+    }
+}
+
+#[test]
+fn the_trap_costs_soo_a_factor_that_grows_with_the_sites() {
+    for sites in [10, 200] {
+        let problem = Recipe::new(Family::SooTrap, sites, 1).generate().unwrap().problem;
+        assert!(
+            objective(&problem, Algorithm::Soo) > 0.7 * sites as f64 * objective(&problem, Algorithm::Exact)
+        );
+    }
+}
+
+#[test]
+fn a_trace_peaks_in_the_evening_and_moves_load_between_sites() {
+    let problem = Recipe::new(Family::PaperWorst, 200, 1).generate().unwrap().problem;
+    let days: Vec<Vec<f64>> = hourly_trace(problem.sites(), 1).take(48).map(|step| step.1).collect();
+    let total = |hour: usize| days[hour].iter().sum::<f64>();
+    assert!(total(18) > 2.5 * total(6) && (total(42) / total(18) - 1.0).abs() < 0.01);
+    assert!(days[18].iter().zip(&days[42]).any(|(a, b)| (a / b - 1.0).abs() > 0.05));
+}
