@@ -2,6 +2,7 @@
 
 mod advice;
 mod commands;
+mod forecast;
 mod options;
 mod summary;
 mod terminal;

@@ -186,3 +186,7 @@ impl SearchArgs {
         settings
     }
 }
+
+pub fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}

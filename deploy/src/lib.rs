@@ -1,1 +1,27 @@
-//! x
+//! Node-RED flows: imported, profiled, split for a plan, and run on a testbed with Mosquitto.
+//!
+//! This crate is an internal part of the `fogcut` command. Its items may change in any release.
+//!
+//! ```
+//! let flow = fogcut_deploy::Flow::parse("flows.json", r#"[
+//!     {"id": "a", "type": "inject", "wires": [["b"]]},
+//!     {"id": "b", "type": "json", "name": "parse", "wires": [["c"]]},
+//!     {"id": "c", "type": "debug", "wires": []}
+//! ]"#)?;
+//! assert_eq!(flow.import()?.draft.application.operators()[0].name, "parse [b]");
+//! # Ok::<(), fogcut_formats::Error>(())
+//! ```
+
+mod broker;
+mod bundle;
+mod flow;
+mod kinds;
+mod layout;
+mod rewrite;
+mod testbed;
+
+pub use broker::BrokerSettings;
+pub use bundle::write_bundle;
+pub use flow::Flow;
+pub use layout::Layout;
+pub use testbed::{Comparison, Measured, Samples, Trial, profile};

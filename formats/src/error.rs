@@ -34,7 +34,9 @@ impl Error {
         }
     }
 
-    pub(crate) fn on_line(self, line: usize) -> Self {
+    /// The same error, on that line.
+    #[must_use]
+    pub fn on_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }
 

@@ -1,5 +1,6 @@
 //! The solver's findings, in words.
 
+use fogcut_solver::throughput::{Bottleneck, Deployment};
 use fogcut_solver::{Outcome, Problem, Resource, Status, UnfitSite, Violation};
 
 use crate::error::quoted;
@@ -9,7 +10,11 @@ const SITES_SHOWN: usize = 10;
 
 /// An amount of a resource: bytes, or cores.
 pub fn amount(resource: Resource, value: f64) -> String {
-    if resource == Resource::Cpu { format!("{} cores", show_number(value, 4)) } else { show_size(value) }
+    if resource == Resource::Cpu {
+        format!("{} core{}", show_number(value, 4), if value == 1.0 { "" } else { "s" })
+    } else {
+        show_size(value)
+    }
 }
 
 /// A least value, rounded up so that typing it back in is enough.
@@ -109,6 +114,35 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
                 show_rate(limit)
             )
         }
+        other => format!("{other:?}"),
+    }
+}
+
+/// A resource that limits a deployment's throughput.
+pub fn bottleneck(deployment: &Deployment, bottleneck: &Bottleneck) -> String {
+    let name = |machine: usize| quoted(&deployment.machines()[machine].name);
+    match *bottleneck {
+        Bottleneck::Replica { operator, machine } => {
+            format!(
+                "operator {} on {}, where one replica has at most one core",
+                quoted(&deployment.application().operators()[operator].name),
+                name(machine)
+            )
+        }
+        Bottleneck::Machine { machine } => format!(
+            "the processor of {}, with its {}",
+            name(machine),
+            amount(Resource::Cpu, deployment.machines()[machine].cores)
+        ),
+        Bottleneck::Link { link, from, to } => {
+            format!(
+                "the link from {} to {}, of {}",
+                name(from),
+                name(to),
+                show_rate(deployment.links()[link].bandwidth)
+            )
+        }
+        Bottleneck::Budget => "the bandwidth budget of all sites together".into(),
         other => format!("{other:?}"),
     }
 }

@@ -21,6 +21,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod deployment;
 mod error;
 pub mod explain;
 pub mod export;
@@ -38,6 +39,7 @@ mod trace;
 pub mod units;
 mod value;
 
+pub use deployment::{DeploymentFile, parse_deployment, read_deployment};
 pub use error::Error;
 pub use files::write_atomically;
 pub use knapsack::{parse_knapsack, read_knapsack};

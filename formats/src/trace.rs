@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::suggestion;
+use fogcut_solver::{Sites, suggestion};
 
 use crate::error::{quoted, some_of};
 use crate::problem::Loads;
-use crate::table::{Table, text_cell, trimmed};
+use crate::table::{Table, folded, is_total, text_cell, trimmed};
 use crate::units::{self, Dimension};
 use crate::{Document, Error};
 
@@ -37,15 +37,23 @@ impl Trace {
     pub fn open(path: impl AsRef<Path>, document: &Document) -> Result<Self, Error> {
         let (sites, loads) = (document.problem.sites(), document.loads.clone());
         let finder = sites.finder();
+        let loose = std::cell::LazyCell::new(|| by_folded_name(sites));
         let find = |heading: &str| finder(heading).or_else(|| finder(heading.strip_prefix('\'')?));
         // Counts of devices can look like site names, but they repeat.
         let known = |row: &csv::StringRecord| {
-            row.iter().filter_map(|cell| find(trimmed(cell))).collect::<hashbrown::HashSet<_>>().len()
+            row.iter()
+                .filter_map(|cell| {
+                    find(trimmed(cell)).or_else(|| {
+                        *loose.get(&folded(cell)).filter(|_| cell.contains(char::is_alphabetic))?
+                    })
+                })
+                .collect::<hashbrown::HashSet<_>>()
+                .len()
         };
         let mut table = Table::open(path.as_ref(), u64::MAX, loads.decimal, &known)?;
         let mut columns = vec![0; sites.len()];
         for (column, heading) in table.header.iter().enumerate().skip(1) {
-            let Some(site) = find(heading) else {
+            let Some(site) = find(heading).or_else(|| *loose.get(&folded(heading))?) else {
                 let hint = suggestion(heading, sites.iter().map(|site| site.name));
                 return Err(table.cell_error(column, format!("the problem has no such site{hint}")));
             };
@@ -66,6 +74,9 @@ impl Trace {
     }
 
     fn step(&mut self) -> Result<TraceStep, Error> {
+        if is_total(self.table.name(0)) {
+            return Err(self.table.error("this looks like a row of totals, not a step; remove it"));
+        }
         let mut rates = Vec::with_capacity(self.columns.len());
         for (site, &column) in self.columns.iter().enumerate() {
             let factor = |unit: &str| match self.loads.device_rate_at(site) {
@@ -89,6 +100,16 @@ impl Trace {
         }
         Ok(TraceStep { time: self.table.name(0).to_owned(), rates })
     }
+}
+
+/// Each site by its name in any letter case and spacing, or `None` where that fits several.
+fn by_folded_name(sites: &Sites) -> hashbrown::HashMap<String, Option<usize>> {
+    let mut found = hashbrown::HashMap::new();
+    for site in 0..sites.len() {
+        found.entry(folded(sites.name(site))).and_modify(|only| *only = None).or_insert(Some(site));
+    }
+    found.remove("");
+    found
 }
 
 impl Iterator for Trace {

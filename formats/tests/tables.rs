@@ -154,11 +154,12 @@ fn a_trace_is_read_as_its_sites_were_and_names_its_faults() {
             .collect::<Result<Vec<_>, Error>>()
     };
     assert_eq!(
-        steps("\u{feff}Week 1\r\nhour;b;a\r\n0:00;1.250;2,5\r\n").unwrap(),
+        steps("\u{feff}Week 1\r\nhour;B;a\r\n0:00;1.250;2,5\r\n").unwrap(),
         [("0:00".to_owned(), vec![25.0, 12_500.0])]
     );
     for (text, cause) in [
         ("t,a,b,c\n", "row 1, column 4 (\"c\"): the problem has no such site"),
+        ("t,a,b\n0,1,2\nTotal,1,2\n", "row 3: this looks like a row of totals"),
         ("t,a\n", "row 1: there is no column for the site \"b\""),
         ("t,a,b\n0,1,2\n1,,2\n", "row 3, column 2 (\"a\"): the cell is empty"),
         ("t,a,b\n0,1,-2\n", "row 2, column 3 (\"b\"): \"-2\" is negative"),

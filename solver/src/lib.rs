@@ -45,6 +45,7 @@ mod settings;
 mod solve;
 mod sum;
 mod threads;
+pub mod throughput;
 
 pub use algorithms::Algorithm;
 pub use bound::{Pass, certified_bound};

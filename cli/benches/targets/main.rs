@@ -7,6 +7,8 @@
 mod knapsacks;
 mod rivals;
 mod scale;
+mod testbed;
+mod throughput;
 
 use std::time::Instant;
 
@@ -15,7 +17,7 @@ use fogcut_generators::{Family, Recipe};
 use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 
-const SECTIONS: [(&str, fn()); 10] = [
+const SECTIONS: [(&str, fn()); 14] = [
     ("rivals", rivals::general_solvers),
     ("degenerate", rivals::degenerate),
     ("wide", rivals::wide),
@@ -24,6 +26,10 @@ const SECTIONS: [(&str, fn()); 10] = [
     ("memory", scale::memory),
     ("heuristics", scale::heuristics),
     ("replan", scale::replan),
+    ("predict", throughput::predictions),
+    ("traffic", testbed::traffic),
+    ("stand-ins", testbed::stand_ins),
+    ("real-cpu", testbed::real_cpu),
     ("knapsack", knapsacks::weak_spots),
     ("knapsack-files", knapsacks::files),
 ];

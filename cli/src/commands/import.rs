@@ -1,10 +1,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use fogcut_formats::import::Imported;
+use fogcut_deploy::Flow;
+use fogcut_formats::import::{Imported, parse_job};
+use fogcut_formats::internal::read_text;
 use fogcut_formats::units::Dimension;
 
-use crate::options::positive;
+use crate::options::{is_json, positive};
 use crate::{Exit, terminal};
 
 /// Turn a Flink, Kafka Streams, Node-RED or Graphviz description of a job into a problem
@@ -43,7 +45,12 @@ pub struct DraftArgs {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    args.draft.write(fogcut_formats::import::read_job(&args.file)?)
+    let text = read_text(&args.file, fogcut_formats::limits::TEXT_BYTES)?;
+    args.draft.write(if Flow::is_flow(&text) {
+        Flow::parse(&args.file, &text)?.import()?
+    } else {
+        parse_job(&args.file, &text)?
+    })
 }
 
 /// The table's path as the problem file should give it: short if it is in or below that file's folder.
@@ -86,11 +93,7 @@ impl DraftArgs {
         }));
         warnings.iter().for_each(|warning| terminal::warn(warning));
 
-        let is_json = self.json
-            || self
-                .output
-                .as_ref()
-                .is_some_and(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json")));
+        let is_json = self.json || self.output.as_deref().is_some_and(is_json);
         let text = if is_json { draft.to_json() } else { draft.to_toml() };
         terminal::emit(self.output.as_deref(), |out| out.write_all(text.as_bytes()))?;
         Ok(Exit::Done)

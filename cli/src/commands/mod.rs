@@ -19,16 +19,21 @@ macro_rules! commands {
 
 mod bench;
 mod completions;
+mod deploy;
 mod export;
 mod generate;
 mod import;
 mod knapsack;
+mod predict;
+mod profile;
 mod replay;
 mod report;
 mod schema;
+mod size;
 mod solve;
 mod supervise;
 mod sweep;
+mod testbed;
 mod trace;
 mod verify;
 
@@ -40,6 +45,11 @@ commands! {
     Trace => trace,
     Replay => replay,
     Sweep => sweep,
+    Predict => predict,
+    Size => size,
+    Profile => profile,
+    Deploy => deploy,
+    Testbed => testbed,
     Knapsack => knapsack,
     Generate => generate,
     Bench => bench,

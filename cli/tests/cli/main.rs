@@ -3,10 +3,12 @@
 mod campaigns;
 mod changing_load;
 mod data;
+mod deploying;
 mod limits;
 mod manual;
 mod solving;
 mod stored_files;
+mod throughput;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -14,6 +14,11 @@ fn stored_files_open() {
     let desk = desk();
     assert_near(&desk.json("fogcut solve problem.toml")["ru"], 4.050066788015, 1e-9);
     assert_near(&desk.json("fogcut verify problem.toml plan.json")["ru"], 4.050066788015, 1e-12);
+    assert_near(
+        &desk.json("fogcut predict deployment.toml")["throughput"],
+        5e6 * 0.913 * 0.476 * 2.171,
+        1e-12,
+    );
     assert_has(&desk.expect(0, "fogcut bench suite.toml -o results").err, "6 runs, 6 done already");
     assert_has(&desk.read("results/report.md"), "| exact | 3 | 3 | 3 | 0 |");
 }
@@ -23,6 +28,7 @@ fn a_newer_format_is_named_as_such() {
     let desk = desk();
     for (file, line) in [
         ("plan.json", "verify problem.toml plan.json"),
+        ("deployment.toml", "predict deployment.toml"),
         ("problem.toml", "solve problem.toml"),
         ("results/results.jsonl", "report results"),
         ("suite.toml", "bench suite.toml -o out"),

@@ -49,9 +49,8 @@ struct Vertex {
 impl Vertex {
     /// A time can be the string "NaN", and a count can be flagged as incomplete.
     fn metric(&self, name: &str) -> Option<f64> {
-        self.metrics[name]
-            .as_f64()
-            .filter(|&value| value >= 0.0 && self.metrics[format!("{name}-complete")] != false)
+        let value = self.metrics[name].as_f64().or_else(|| self.metrics[name].as_str()?.parse().ok());
+        value.filter(|&value| value >= 0.0 && self.metrics[format!("{name}-complete")] != false)
     }
 }
 
@@ -63,7 +62,7 @@ fn chain(node: &Node, vertex: Option<&Vertex>) -> Vec<String> {
     let description = node.description.as_deref().unwrap_or(&node.id.0).replace("<br/>", "\n");
     let text = vertex.map_or_else(
         || html_escape::decode_html_entities(&description).into_owned(),
-        |vertex| vertex.name.clone(),
+        |vertex| vertex.name.replace('\n', " "),
     );
     let lines = text.lines().map(|line| line.trim_start_matches([' ', ':', '+', '-']));
     // A fork within a chain is written `a -> (b, Sink: c)`.

@@ -51,11 +51,11 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
     } else if starts("digraph") || starts("strict") || starts("graph") {
         dot::read(path, text)?
     } else if starts("sub-topology") {
-        kafka::read(path, text)?
+        kafka::read(path, &text.replace('\u{a0}', " "))?
     } else {
         return Err(Error::new(
             path,
-            "this is not a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph",
+            "this is not a Flink plan or job details, a Kafka Streams topology, a Node-RED flow, or a Graphviz digraph",
         ));
     };
     sketch.finish(path)

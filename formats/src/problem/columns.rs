@@ -4,7 +4,7 @@ use csv::StringRecord;
 
 use super::shape::Columns;
 use crate::error::{quoted, some_of};
-use crate::table::trimmed;
+use crate::table::{folded, trimmed};
 use crate::units::{self, Dimension};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +64,8 @@ impl Key {
 
     /// Splits a heading into its label and its unit: `RAM (GiB)`, `RAM [GiB]`, `RAM in GiB` or `ram_gib`.
     fn split(self, heading: &str) -> (String, String) {
-        let bracketed = heading.strip_suffix([')', ']']).and_then(|start| start.rsplit_once(['(', '[']));
+        let bracketed =
+            heading.strip_suffix([')', ']', '）']).and_then(|start| start.rsplit_once(['(', '[', '（']));
         let is_unit = |unit: &str| {
             let measured = matches!(self.dimension(), Dimension::Size | Dimension::Rate | Dimension::Time);
             // A unit that could be bits or bytes is still a unit, and is refused later.
@@ -96,10 +97,6 @@ impl Key {
             self.facts().2.contains(&word) || (word.len() > 4 && strsim::osa_distance(word, self.name()) <= 1)
         })
     }
-}
-
-fn folded(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// How much a row looks like the header.

@@ -5,7 +5,7 @@ pub(crate) mod graph;
 mod read;
 pub(crate) mod shape;
 mod site_table;
-mod warnings;
+pub(crate) mod warnings;
 pub(crate) mod write;
 
 pub(crate) use read::Loads;

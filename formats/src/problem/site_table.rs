@@ -8,7 +8,7 @@ use super::columns::{self, Key, Layout};
 use super::read::{Loads, SiteList};
 use super::shape::{Columns, ProblemFile};
 use crate::error::{quoted, some_of};
-use crate::table::Table;
+use crate::table::{Table, is_total};
 use crate::{Error, limits, units};
 
 /// A column of numbers, with what its bare numbers and the last unit met are multiplied by.
@@ -123,14 +123,6 @@ fn locate(table: &Table, layout: &Layout, fault: &fogcut_solver::Error) -> Error
         Some(column) => table.cell_error(column, fault),
         None => table.error(fault),
     }
-}
-
-#[inline]
-fn is_total(name: &str) -> bool {
-    !name.starts_with(|c: char| c.is_ascii_digit())
-        && ["total", "totals", "total:", "sum", "grand total"]
-            .iter()
-            .any(|word| name.eq_ignore_ascii_case(word))
 }
 
 fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {

@@ -194,3 +194,16 @@ fn looks_like_formula(text: &str) -> bool {
 pub fn text_cell(text: &str) -> Cow<'_, str> {
     if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
 }
+
+/// A heading without its letter case, spacing and punctuation.
+pub(crate) fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+#[inline]
+pub(crate) fn is_total(name: &str) -> bool {
+    !name.starts_with(|c: char| c.is_ascii_digit())
+        && ["total", "totals", "total:", "sum", "grand total"]
+            .iter()
+            .any(|word| name.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,75 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use fogcut_deploy::{BrokerSettings, Flow, Layout, write_bundle};
+use fogcut_formats::Overrides;
+use fogcut_solver::throughput::{Deployment, Model};
+use fogcut_solver::{Plan, Problem};
+
+use crate::{Exit, options, terminal};
+
+/// Split a Node-RED flow for a plan, and write the flows and broker configurations
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  fogcut deploy examples/sentiment/deployment.toml --flow examples/sentiment/flows.json --output split"
+)]
+pub struct Args {
+    #[command(flatten)]
+    split: SplitArgs,
+    /// A TOML file with the brokers' addresses, TLS and credentials
+    #[arg(long, value_name = "FILE")]
+    settings: Option<PathBuf>,
+    /// The folder to write to
+    #[arg(long, short, value_name = "DIR", default_value = "deployment")]
+    output: PathBuf,
+}
+
+/// A flow, and how to split it.
+#[derive(clap::Args)]
+pub struct SplitArgs {
+    /// A problem if a plan follows, or else a three-layer deployment
+    #[arg(value_name = "PROBLEM|DEPLOYMENT")]
+    file: PathBuf,
+    /// A plan for the problem
+    plan: Option<PathBuf>,
+    /// The flows.json that the problem was imported from
+    #[arg(long, value_name = "FLOW")]
+    flow: PathBuf,
+}
+
+pub enum Split {
+    Plan(Box<Problem>, Plan),
+    Layers(Box<Deployment>),
+}
+
+impl SplitArgs {
+    pub fn read(&self) -> Result<(Flow, Layout, Split)> {
+        let flow = Flow::read(&self.flow)?;
+        let (layout, split) = if let Some(path) = &self.plan {
+            let problem = options::read_document(&self.file, &Overrides::default())?.problem;
+            let plan = options::read_legal_plan(path, &problem)?;
+            (Layout::of_plan(&flow, &problem, &plan)?, Split::Plan(problem.into(), plan))
+        } else {
+            let file = super::predict::read(&self.file)?;
+            file.deployment.predict(Model::Flow).map_err(|fault| file.locate(&fault))?;
+            (Layout::of_deployment(&flow, &file.deployment)?, Split::Layers(file.deployment.into()))
+        };
+        Ok((flow, layout, split))
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let (flow, layout, _) = args.split.read()?;
+    let settings = args.settings.as_deref().map(BrokerSettings::read).transpose()?.unwrap_or_default();
+    let mut rows = write_bundle(&args.output, &flow, &layout, &settings)?;
+    settings.gaps(&layout).iter().for_each(|gap| terminal::warn(gap));
+    rows.insert(0, ["host", "flow", "broker"].map(String::from));
+    terminal::emit(Some(&args.output.join("hosts.csv")), |out| fogcut_reports::write_csv(out, &rows))?;
+    terminal::print(&format!(
+        "{}\nWrote {}; hosts.csv lists all {}. On each host, receivers first, run:\n  mosquitto -c BROKER\n  node-red --no-telemetry --settings settings.js FLOW",
+        terminal::table(&rows[..rows.len().min(12)]),
+        args.output.display(),
+        terminal::count(rows.len() - 1, "host")
+    ))?;
+    Ok(Exit::Done)
+}

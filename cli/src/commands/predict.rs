@@ -1,0 +1,62 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use fogcut_formats::{DeploymentFile, Overrides, export, read_deployment};
+use fogcut_solver::throughput::{Deployment, Model};
+
+use crate::{Exit, forecast, options, terminal};
+
+/// Predict what a deployment, or a problem's plan, delivers to its sinks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  fogcut predict examples/throughput/123-4-5.toml --dot deployment.dot")]
+pub struct Args {
+    /// A deployment, or a problem if a plan follows
+    #[arg(value_name = "DEPLOYMENT|PROBLEM")]
+    file: PathBuf,
+    /// A plan for the problem, whose operators need speeds and whose sites need cores
+    plan: Option<PathBuf>,
+    /// The model
+    #[arg(long, default_value = "flow", value_parser = options::one_of([Model::Flow, Model::Paper], Model::name))]
+    model: Model,
+    /// Draw the deployment, with its bottleneck marked, in this Graphviz file
+    #[arg(long, value_name = "FILE")]
+    dot: Option<PathBuf>,
+    /// Print the prediction as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Reads a deployment, and shows its warnings.
+pub fn read(path: &Path) -> Result<DeploymentFile> {
+    let file = read_deployment(path)?;
+    file.warnings.iter().for_each(|warning| terminal::warn(warning));
+    Ok(file)
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let (deployment, prediction) = if let Some(plan) = &args.plan {
+        let problem = options::read_document(&args.file, &Overrides::default())?.problem;
+        let deployment = Deployment::of_plan(&problem, &options::read_legal_plan(plan, &problem)?);
+        let deployment = deployment.map_err(|fault| fogcut_formats::Error::new(&args.file, fault))?;
+        deployment.predict(args.model).map(|prediction| (deployment, prediction))?
+    } else {
+        let file = read(&args.file)?;
+        let prediction = file.deployment.predict(args.model).map_err(|fault| file.locate(&fault))?;
+        forecast::warn_of_unlinked(&file.deployment);
+        (file.deployment, prediction)
+    };
+    if args.model == Model::Paper && deployment.send_speed().is_some() {
+        terminal::warn("send_speed had no effect: the paper's model has no cost for sending");
+    }
+    if let Some(path) = &args.dot {
+        terminal::emit(Some(path), |out| export::write_deployment_dot(out, &deployment, &prediction))?;
+    }
+    if args.json {
+        let mut result = forecast::json(&deployment, &prediction);
+        result["model"] = args.model.name().into();
+        terminal::print_json(&result)?;
+    } else {
+        terminal::print(&forecast::text(&deployment, &prediction))?;
+    }
+    Ok(Exit::Done)
+}

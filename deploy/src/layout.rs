@@ -1,0 +1,189 @@
+//! Which machine runs which of a flow's nodes, and where each edge leads from there.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use fogcut_formats::Error;
+use fogcut_formats::internal::some_of;
+use fogcut_solver::throughput::Deployment;
+use fogcut_solver::{Application, NodeId, Plan, Problem};
+
+use crate::Flow;
+
+pub(crate) type EdgeKey = (usize, usize);
+
+/// One generated flow. Several hosts may run it.
+#[derive(Default)]
+pub(crate) struct Program {
+    pub name: String,
+    pub nodes: BTreeSet<usize>,
+    /// The edges that leave it, each with the hosts that take its messages in turn.
+    pub sends: BTreeMap<EdgeKey, Vec<usize>>,
+    pub receives: BTreeSet<EdgeKey>,
+}
+
+/// A machine with a broker and an engine.
+pub(crate) struct Host {
+    pub name: String,
+    pub program: usize,
+    /// For the testbed: each source's bytes a second, and each operator's speed here.
+    pub rates: HashMap<usize, f64>,
+}
+
+/// A flow, split over hosts.
+pub struct Layout {
+    pub(crate) programs: Vec<Program>,
+    pub(crate) hosts: Vec<Host>,
+    /// For the testbed: the bandwidth and delay from one host to another.
+    pub(crate) links: HashMap<(usize, usize), (f64, f64)>,
+}
+
+/// Each of the application's nodes as a node of the flow. The two must be the same graph.
+fn matched(flow: &Flow, application: &Application) -> Result<HashMap<NodeId, usize>, Error> {
+    let differs =
+        |cause: String| Error::new(&flow.path, format!("{cause}; import or profile the flow again"));
+    let find = |node| {
+        flow.find(application.name(node))
+            .map(|found| (node, found))
+            .ok_or_else(|| differs(format!("the flow has no node for {:?}", application.name(node))))
+    };
+    let nodes: HashMap<NodeId, usize> = application.nodes().map(find).collect::<Result<_, _>>()?;
+    let theirs: BTreeSet<EdgeKey> =
+        application.edges().iter().map(|edge| (nodes[&edge.from], nodes[&edge.to])).collect();
+    let ours: BTreeSet<EdgeKey> = flow.edges().into_keys().collect();
+    match some_of(
+        theirs
+            .symmetric_difference(&ours)
+            .map(|&(from, to)| format!("{} -> {}", flow.label(from), flow.label(to))),
+    ) {
+        wires if wires.is_empty() => Ok(nodes),
+        wires => Err(differs(format!("the flow and the application differ in the wires {wires}"))),
+    }
+}
+
+fn speed(application: &Application, node: NodeId) -> Option<f64> {
+    application.operators()[node.operator()?].speed
+}
+
+impl Layout {
+    /// The flow as it is, on one host.
+    pub(crate) fn unsplit(flow: &Flow) -> Self {
+        let program = Program {
+            name: "whole".into(),
+            nodes: flow.stream.keys().copied().collect(),
+            ..Program::default()
+        };
+        Self {
+            programs: vec![program],
+            hosts: vec![Host { name: "whole".into(), program: 0, rates: HashMap::new() }],
+            links: HashMap::new(),
+        }
+    }
+
+    /// A flow for each cut in a plan, and one for the cloud that accepts every legal cut.
+    pub fn of_plan(flow: &Flow, problem: &Problem, plan: &Plan) -> Result<Self, Error> {
+        let (application, sites) = (problem.application(), problem.sites());
+        let of = matched(flow, application)?;
+        let key = |edge: &fogcut_solver::Edge| (of[&edge.from], of[&edge.to]);
+        let (least, most) = (application.smallest_cut(), application.largest_cut());
+        let crossable = application.edges().iter().filter(|edge| {
+            application.is_at_site(edge.from, most) && !application.is_at_site(edge.to, least)
+        });
+        let nodes = application
+            .nodes()
+            .filter(|&node| !application.is_at_site(node, least))
+            .map(|node| of[&node])
+            .collect();
+        let cloud = Program {
+            name: "cloud".into(),
+            nodes,
+            receives: crossable.map(key).collect(),
+            ..Program::default()
+        };
+        let mut layout = Self {
+            programs: vec![cloud],
+            hosts: vec![Host { name: "cloud".into(), program: 0, rates: HashMap::new() }],
+            links: HashMap::new(),
+        };
+        for placement in plan.placements() {
+            let here: Vec<NodeId> =
+                application.nodes().filter(|&node| application.is_at_site(node, placement.cut)).collect();
+            for site in placement.sites.iter().map(|&site| sites.get(site)) {
+                if site.name.eq_ignore_ascii_case("cloud") {
+                    return Err(Error::new(
+                        &flow.path,
+                        "a site is named \"cloud\", which is the name of the cloud's own host; rename it",
+                    ));
+                }
+                let rate = |&node: &NodeId| match node {
+                    NodeId::Source(source) => Some((of[&node], site.rate * application.source_share(source))),
+                    _ => Some((of[&node], speed(application, node)? * site.relative_speed.unwrap_or(1.0))),
+                };
+                layout.links.insert(
+                    (layout.hosts.len(), 0),
+                    (site.uplink.unwrap_or(f64::INFINITY), site.delay.unwrap_or(0.0)),
+                );
+                layout.hosts.push(Host {
+                    name: site.name.into(),
+                    program: layout.programs.len(),
+                    rates: here.iter().filter_map(rate).collect(),
+                });
+            }
+            let sends = application.leaving(placement.cut).map(|edge| (key(edge), vec![0])).collect();
+            layout.programs.push(Program {
+                name: format!("cut-{}", layout.programs.len()),
+                nodes: here.iter().map(|node| of[node]).collect(),
+                sends,
+                ..Program::default()
+            });
+        }
+        Ok(layout)
+    }
+
+    /// A flow for each machine of a three-layer deployment. Replicas on one machine are one node there.
+    pub fn of_deployment(flow: &Flow, deployment: &Deployment) -> Result<Self, Error> {
+        let (application, machines) = (deployment.application(), deployment.machines());
+        let of = matched(flow, application)?;
+        let mut programs: Vec<Program> = machines
+            .iter()
+            .map(|machine| Program { name: machine.name.clone(), ..Program::default() })
+            .collect();
+        let mut hosts: Vec<Host> = machines
+            .iter()
+            .enumerate()
+            .map(|(program, machine)| Host { name: machine.name.clone(), program, rates: HashMap::new() })
+            .collect();
+        for node in application.nodes() {
+            for (replica, &machine) in deployment.on(node).iter().enumerate() {
+                programs[machine].nodes.insert(of[&node]);
+                let rate = match node {
+                    NodeId::Source(source) => Some(deployment.rates(source)[replica]),
+                    _ => speed(application, node).map(|speed| speed * machines[machine].relative_speed),
+                };
+                rate.inspect(|rate| *hosts[machine].rates.entry(of[&node]).or_default() += rate);
+            }
+        }
+        for edge in application.edges().iter().filter(|edge| !deployment.is_paired(edge)) {
+            let (key, takers) = ((of[&edge.from], of[&edge.to]), deployment.on(edge.to));
+            for &from in deployment.on(edge.from).iter().filter(|&&from| takers.iter().any(|&to| to != from))
+            {
+                programs[from].sends.insert(key, takers.to_vec());
+                takers.iter().for_each(|&to| _ = programs[to].receives.insert(key));
+            }
+        }
+        let both_ways = |link: &fogcut_solver::throughput::Link| {
+            [0, 1].map(|way| ((link.between[way], link.between[1 - way]), (link.bandwidth, link.delay)))
+        };
+        Ok(Self { programs, hosts, links: deployment.links().iter().flat_map(both_ways).collect() })
+    }
+
+    /// The other hosts that a host sends to.
+    pub(crate) fn destinations(&self, host: usize) -> BTreeSet<usize> {
+        self.programs[self.hosts[host].program]
+            .sends
+            .values()
+            .flatten()
+            .copied()
+            .filter(|&other| other != host)
+            .collect()
+    }
+}

@@ -1,0 +1,11 @@
+//! Real engines and brokers on this machine's loopback.
+
+mod engine;
+mod profile;
+mod relay;
+mod samples;
+mod trial;
+
+pub use profile::profile;
+pub use samples::Samples;
+pub use trial::{Comparison, Measured, Trial};

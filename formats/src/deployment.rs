@@ -1,0 +1,223 @@
+//! Deployment files: an application with its machines, links and replicas.
+
+use std::path::Path;
+
+use fogcut_solver::throughput::{Deployment, Layer, Link, Machine};
+use fogcut_solver::{NodeId, suggestion};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::error::quoted;
+use crate::problem::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
+use crate::problem::{warnings, write::to_toml};
+use crate::text::{Step, Text};
+use crate::value::{Count, Name, Rate, Ratio, Time, plain};
+use crate::{Error, FORMAT};
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum LayerName {
+    Iot,
+    Edge,
+    Cloud,
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct MachineEntry {
+    name: Name,
+    layer: LayerName,
+    cores: Option<Count>,
+    relative_speed: Option<Ratio>,
+}
+
+#[skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct LinkEntry {
+    between: Vec<Name>,
+    bandwidth: Rate,
+    delay: Option<Time>,
+}
+
+#[skip_serializing_none]
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct Shape {
+    format: Option<u64>,
+    name: Option<Name>,
+    send_speed: Option<Rate>,
+    machines: Vec<MachineEntry>,
+    #[serde(default)]
+    links: Vec<LinkEntry>,
+    sources: Vec<SourceEntry>,
+    #[serde(default)]
+    operators: Vec<OperatorEntry>,
+    sinks: Vec<SinkEntry>,
+}
+
+/// A deployment, with what its file says beside it. Its operators need not be placed yet.
+#[non_exhaustive]
+pub struct DeploymentFile {
+    /// The deployment.
+    pub deployment: Deployment,
+    /// The name that the file gives it.
+    pub name: Option<String>,
+    /// Assumed figures, and keys with no effect.
+    pub warnings: Vec<String>,
+    text: Text,
+}
+
+/// Reads a deployment from TOML, or from JSON if the file's name ends in `.json`.
+///
+/// # Errors
+/// The file cannot be read, names an unknown machine, or breaks a rule.
+pub fn read_deployment(path: impl AsRef<Path>) -> Result<DeploymentFile, Error> {
+    DeploymentFile::parse(Text::read(path.as_ref())?)
+}
+
+/// Reads a deployment from text, as if it were the file at `path`.
+///
+/// # Errors
+/// As for [`read_deployment`].
+pub fn parse_deployment(path: impl AsRef<Path>, text: &str) -> Result<DeploymentFile, Error> {
+    DeploymentFile::parse(Text::new(path, text.to_owned()))
+}
+
+impl DeploymentFile {
+    fn parse(text: Text) -> Result<Self, Error> {
+        let file: Shape = text.parse_versioned(|file: &Shape| file.format)?;
+        let application = graph::application(&file.sources, &file.operators, &file.sinks)
+            .map_err(|fault| text.locate(&fault))?;
+        let index_of: hashbrown::HashMap<&str, usize> = file
+            .machines
+            .iter()
+            .enumerate()
+            .map(|(index, machine)| (machine.name.0.as_str(), index))
+            .collect();
+        let machines_in = |list, index, key, names: &[Name]| -> Result<Vec<usize>, Error> {
+            let find = |(entry, Name(name)): (usize, &Name)| {
+                index_of.get(name.as_str()).copied().ok_or_else(|| {
+                    let hint = suggestion(name, file.machines.iter().map(|machine| machine.name.0.as_str()));
+                    text.error_at(
+                        &[Step::Key(list), Step::Index(index), Step::Key(key), Step::Index(entry)],
+                        format!("unknown machine {}{hint}", quoted(name)),
+                    )
+                })
+            };
+            names.iter().enumerate().map(find).collect()
+        };
+        let machine = |entry: &MachineEntry| {
+            Machine::new(&entry.name.0, Layer::ALL[entry.layer as usize])
+                .cores(plain(entry.cores).unwrap_or(1.0))
+                .relative_speed(plain(entry.relative_speed).unwrap_or(1.0))
+        };
+        let link = |(index, entry): (usize, &LinkEntry)| {
+            let ends = machines_in("links", index, "between", &entry.between)?.try_into();
+            let ends = ends.map_err(|_| {
+                text.error_at(
+                    &[Step::Key("links"), Step::Index(index), Step::Key("between")],
+                    "a link is between two machines",
+                )
+            })?;
+            Ok(Link::new(ends, entry.bandwidth.0).delay(plain(entry.delay).unwrap_or(0.0)))
+        };
+        let links: Vec<Link> = file.links.iter().enumerate().map(link).collect::<Result<_, Error>>()?;
+        let mut deployment = Deployment::new(application, file.machines.iter().map(machine), links)
+            .map_err(|fault| text.locate(&fault))?;
+        deployment.set_send_speed(plain(file.send_speed));
+
+        let on = |list, index, on: &Option<Vec<Name>>| {
+            machines_in(list, index, "on", on.as_deref().unwrap_or_default())
+        };
+        for (index, source) in file.sources.iter().enumerate() {
+            match (on("sources", index, &source.on)?, plain(source.rate)) {
+                (machines, Some(rate)) => {
+                    deployment.feed(index, machines.into_iter().map(|machine| (machine, rate)))
+                }
+                (machines, None) => deployment.place(NodeId::Source(index), machines),
+            }
+        }
+        for (index, operator) in file.operators.iter().enumerate() {
+            deployment.place(NodeId::Operator(index), on("operators", index, &operator.on)?);
+        }
+        for (index, sink) in file.sinks.iter().enumerate() {
+            deployment.place(NodeId::Sink(index), on("sinks", index, &sink.on)?);
+        }
+        let warnings = doubts(&file, &deployment);
+        Ok(Self { deployment, name: file.name.map(|name| name.0), warnings, text })
+    }
+
+    /// Points a fault that a prediction or sizing found at its place in the file.
+    pub fn locate(&self, fault: &fogcut_solver::Error) -> Error {
+        self.text.locate(fault)
+    }
+
+    /// The deployment as TOML. A source's rate is that of its first replica.
+    pub fn to_toml(&self) -> String {
+        to_toml(&[], &self.shape())
+    }
+
+    /// The deployment as JSON.
+    pub fn to_json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self.shape()))
+    }
+
+    fn shape(&self) -> Shape {
+        let deployment = &self.deployment;
+        let names = |machines: &[usize]| -> Vec<Name> {
+            machines.iter().map(|&machine| deployment.machines()[machine].name.as_str().into()).collect()
+        };
+        let (mut sources, mut operators, mut sinks) = graph::entries(deployment.application());
+        for node in deployment.application().nodes() {
+            let on = Some(names(deployment.on(node)));
+            match node {
+                NodeId::Source(index) => {
+                    (sources[index].on, sources[index].rate) =
+                        (on, deployment.rates(index).first().copied().map(Rate))
+                }
+                NodeId::Operator(index) => operators[index].on = on,
+                NodeId::Sink(index) => sinks[index].on = on,
+            }
+        }
+        let machine = |machine: &Machine| MachineEntry {
+            name: machine.name.as_str().into(),
+            layer: [LayerName::Iot, LayerName::Edge, LayerName::Cloud][machine.layer as usize],
+            cores: Some(Count(machine.cores)),
+            relative_speed: Some(Ratio(machine.relative_speed)),
+        };
+        let link = |link: &Link| LinkEntry {
+            between: names(&link.between),
+            bandwidth: Rate(link.bandwidth),
+            delay: (link.delay > 0.0).then_some(Time(link.delay)),
+        };
+        Shape {
+            format: Some(FORMAT),
+            name: self.name.as_deref().map(Into::into),
+            send_speed: deployment.send_speed().map(Rate),
+            machines: deployment.machines().iter().map(machine).collect(),
+            links: deployment.links().iter().map(link).collect(),
+            sources,
+            operators,
+            sinks,
+        }
+    }
+}
+
+fn doubts(file: &Shape, deployment: &Deployment) -> Vec<String> {
+    let application = deployment.application();
+    let mut doubts: Vec<String> = warnings::assumed(application).collect();
+    if file.sources.iter().any(|source| source.share.is_some()) {
+        doubts.push("a source's share had no effect: in a deployment each source has its own rate".into());
+    }
+    if file.operators.iter().any(|operator| operator.cost.is_some() || operator.window.is_some()) {
+        doubts.push("cost and window had no effect: throughput depends on speed, not on memory".into());
+    }
+    let copied = application.operators().iter().enumerate().filter(|(index, operator)| {
+        !operator.replicable && deployment.on(NodeId::Operator(*index)).len() > 1
+    });
+    doubts.extend(copied.map(|(_, operator)| {
+        format!("{} is not replicable, but has several replicas", quoted(&operator.name))
+    }));
+    doubts
+}
