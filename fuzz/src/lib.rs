@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use fogcut_formats::{Document, import::parse_job, parse_problem, read_problem};
+use fogcut_formats::{Document, Draft, import::parse_job, parse_problem, read_problem};
 use fogcut_solver::{ErrorKind, Problem, Settings, solve};
 
 pub const CITY_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/city/problem.toml");
@@ -32,12 +32,17 @@ pub fn solves(problem: &Problem) {
     }
 }
 
-/// An imported job must be written as a problem that reads back with the same operators.
 pub fn imports(text: &str) {
-    let Ok(imported) = parse_job("job", text) else { return };
-    let written = imported.draft.to_toml() + "\n[[sites]]\nname = 'a'\nrate = 1\ncapacity = 1";
+    if let Ok(imported) = parse_job("job", text) {
+        reads_back(&imported.draft);
+    }
+}
+
+/// An imported job must be written as a problem that reads back with the same operators.
+pub fn reads_back(draft: &Draft) {
+    let written = draft.to_toml() + "\n[[sites]]\nname = 'a'\nrate = 1\ncapacity = 1";
     let problem = parse_problem("job.toml", &written).unwrap().problem;
-    let mut operators = imported.draft.application.operators().to_vec();
+    let mut operators = draft.application.operators().to_vec();
     operators.iter_mut().for_each(|operator| operator.note = None);
     assert_eq!(problem.application().operators(), operators);
 }

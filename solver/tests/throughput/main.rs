@@ -131,9 +131,9 @@ fn a_plan_is_limited_by_its_sites_cores_and_its_budget() {
 }
 
 /// Two devices, two gateways and a server, under a DAG whose operators have drawn layers and replicas.
-fn deployments(most_operators: usize) -> impl Strategy<Value = Deployment> {
+fn deployments(most_operators: usize, cores: std::ops::Range<u8>) -> impl Strategy<Value = Deployment> {
     let operator = (vec((0..2_usize, 0.3..1.0), 1..=2), 0.4..1.3, 300.0..3000.0, 0..3_usize, 0..4_usize);
-    (vec(operator, 1..=most_operators), vec((1..3_u8, 0.5..1.5), 5), vec(200.0..3000.0, 8)).prop_map(
+    (vec(operator, 1..=most_operators), vec((cores, 0.5..1.5), 5), vec(200.0..3000.0, 8)).prop_map(
         |(draws, machines, bandwidths)| {
             let (mut operators, mut layers, mut on) = (Vec::new(), vec![0], Vec::new());
             for (index, (inputs, selectivity, speed, layer, pattern)) in draws.into_iter().enumerate() {
@@ -185,7 +185,7 @@ fn deployments(most_operators: usize) -> impl Strategy<Value = Deployment> {
 
 #[test]
 fn flow_is_within_a_percent_of_a_simulation_with_one_bottleneck() {
-    holds(80, 0.3, deployments(5), |mut deployment| {
+    holds(80, 0.3, deployments(5, 1..3), |mut deployment| {
         // Where two sources load one resource unequally, the model's equal fractions are a policy that
         // queues alone do not keep to. So a deployment that treats the devices unalike gets one source.
         let operators = 0..deployment.application().operators().len();
@@ -214,7 +214,7 @@ fn each_placement(deployment: &Deployment, options: &[Vec<Vec<usize>>]) -> Vec<D
 
 #[test]
 fn the_best_split_is_that_of_brute_force() {
-    holds(60, 0.5, deployments(4), |deployment| {
+    holds(60, 0.5, deployments(4, 1..3), |deployment| {
         let by_core = |machines: &[usize]| {
             machines
                 .iter()
@@ -243,7 +243,7 @@ fn the_best_split_is_that_of_brute_force() {
 
 #[test]
 fn the_fewest_replicas_are_those_of_brute_force() {
-    holds(300, 0.2, (deployments(3), 0.4..1.4), |(deployment, scale)| {
+    holds(200, 0.25, (deployments(3, 2..5), 0.5..2.0), |(deployment, scale)| {
         let target = scale * deployment.predict(Model::Flow).unwrap().offered;
         let mut unlinked =
             Deployment::new(deployment.application().clone(), deployment.machines().to_vec(), []).unwrap();

@@ -1,0 +1,7 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Ok(imported) = fogcut_deploy::Flow::parse("flows.json", text).and_then(|flow| flow.import()) {
+        fogcut_fuzz::reads_back(&imported.draft);
+    }
+});
