@@ -63,3 +63,26 @@ pub fn overrun(problem: &Problem, plan: &Plan) -> Option<String> {
         explain::amount(other, limit)
     ))
 }
+
+/// Says where one operator needs several of a site's cores, which a single replica cannot use.
+pub fn needs_parallelism(problem: &Problem, plan: &Plan) -> Option<String> {
+    let mut over = Vec::new();
+    for placement in (problem.resource() == Resource::Cpu).then(|| plan.placements())? {
+        let demands =
+            placement.cut.operators().map(|operator| (problem.demand(Resource::Cpu, operator), operator));
+        let Some((demand, operator)) = demands.max_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+        let cores = placement
+            .sites
+            .iter()
+            .map(|&site| problem.sites().get(site))
+            .map(|site| (site.rate * demand / site.relative_speed.unwrap_or(1.0), site.name, operator));
+        over.extend(cores.filter(|need| need.0 > 1.0));
+    }
+    let &(cores, site, operator) = over.iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(format!(
+        "at {} an operator needs more than one core, so run it there in parallel: at most, {:?} needs {} at {site:?}",
+        count(over.len(), "site"),
+        problem.application().operators()[operator].name,
+        explain::amount(Resource::Cpu, cores)
+    ))
+}

@@ -88,6 +88,12 @@ pub fn text(deployment: &Deployment, prediction: &Prediction) -> String {
             if is_full { "<- bottleneck" } else { "" }.into(),
         ]
     };
+    let machine_of = |full: &Bottleneck| match *full {
+        Bottleneck::Machine { machine } | Bottleneck::Replica { machine, .. } => Some(machine),
+        _ => None,
+    };
+    let full_machines: std::collections::HashSet<usize> =
+        prediction.bottlenecks.iter().filter_map(machine_of).collect();
     let mut rows = Vec::new();
     for layer in Layer::ALL {
         rows.push(
@@ -96,14 +102,30 @@ pub fn text(deployment: &Deployment, prediction: &Prediction) -> String {
         );
         let (busiest, rest) =
             shown((0..machines.len()).filter(|&index| machines[index].layer == layer).collect(), |index| {
-                prediction.machines[index]
+                prediction.machines[index] + f64::from(full_machines.contains(&index))
             });
         rows.extend(busiest.into_iter().map(|index| {
-            let copies = |node| Some(deployment.on(node).iter().filter(|&&machine| machine == index).count()).filter(|&count| count > 0);
-            let named = |node| copies(node).map(|count| format!("{}{}", application.name(node), if count > 1 { format!(" × {count}") } else { String::new() }));
+            let copies = |node| {
+                Some(deployment.on(node).iter().filter(|&&machine| machine == index).count())
+                    .filter(|&count| count > 0)
+            };
+            let named = |node| {
+                copies(node).map(|count| {
+                    format!(
+                        "{}{}",
+                        application.name(node),
+                        if count > 1 { format!(" × {count}") } else { String::new() }
+                    )
+                })
+            };
             let nodes: Vec<String> = application.nodes().filter_map(named).collect();
-            let is_full = |full: &Bottleneck| matches!(*full, Bottleneck::Machine { machine } | Bottleneck::Replica { machine, .. } if machine == index);
-            row(machines[index].name.clone(), prediction.machines[index], some(nodes.iter().map(String::as_str), 5), prediction.bottlenecks.iter().any(is_full))
+
+            row(
+                machines[index].name.clone(),
+                prediction.machines[index],
+                some(nodes.iter().map(String::as_str), 5),
+                full_machines.contains(&index),
+            )
         }));
         rows.extend(rest);
         let links = deployment.links();

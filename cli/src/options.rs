@@ -137,7 +137,16 @@ impl ReplanArgs {
         let file = read_plan(path)?;
         let (previous, gone) =
             file.previous(&problem).map_err(|cause| fogcut_formats::Error::new(path, cause))?;
-        let gone = gone.into_iter().map(str::to_owned).collect();
+        let gone: Vec<String> = gone.into_iter().map(str::to_owned).collect();
+        let is_known = |site| {
+            previous.cut(site).is_some() || previous.is_move(site, problem.application().smallest_cut())
+        };
+        if !gone.is_empty() && !(0..problem.sites().len()).any(is_known) {
+            terminal::warn(&format!(
+                "{} has none of this problem's sites; is it the right plan?",
+                path.display()
+            ));
+        }
         Ok((problem.with_previous(previous, self.move_cost.unwrap_or(default_cost))?, gone))
     }
 }
@@ -189,4 +198,13 @@ impl SearchArgs {
 
 pub fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+/// Refuses an output that would replace one of the inputs.
+pub fn spare<'a>(output: Option<&Path>, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Some(target) = output.and_then(|output| output.canonicalize().ok()) else { return Ok(()) };
+    match inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        Some(input) => Err(fogcut_formats::Error::new(input, "the output would replace this input").into()),
+        None => Ok(()),
+    }
 }

@@ -1,7 +1,8 @@
 """CP-SAT on the frontier model. Arguments: {problem} {plan} {time_limit}."""
 
-from frontier_model import GAP, Task
 from ortools.sat.python import cp_model
+
+from frontier_model import GAP, Task
 
 # CP-SAT takes whole numbers. At this size, rounding stays below the model's tolerances.
 WHOLE = 1e15

@@ -1,7 +1,8 @@
 """SCIP on the frontier model. Arguments: {problem} {plan} {time_limit}."""
 
-from frontier_model import GAP, Task
 from pyscipopt import Model, quicksum
+
+from frontier_model import GAP, Task
 
 task = Task()
 # SCIP's tolerances are absolute for small numbers, so the objective and the budget are scaled up.

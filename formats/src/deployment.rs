@@ -86,7 +86,12 @@ pub fn parse_deployment(path: impl AsRef<Path>, text: &str) -> Result<Deployment
 
 impl DeploymentFile {
     fn parse(text: Text) -> Result<Self, Error> {
-        let file: Shape = text.parse_versioned(|file: &Shape| file.format)?;
+        let file: Shape = text.parse_versioned(|file: &Shape| file.format).map_err(|error| {
+            match text.parse::<crate::problem::shape::ProblemFile>().is_ok_and(|problem| problem.sites.is_some()) {
+                true => Error::new(&text.path, "this is a problem, not a deployment; where a command takes a problem, its plan must follow"),
+                false => error,
+            }
+        })?;
         let application = graph::application(&file.sources, &file.operators, &file.sinks)
             .map_err(|fault| text.locate(&fault))?;
         let index_of: hashbrown::HashMap<&str, usize> = file

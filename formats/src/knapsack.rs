@@ -27,8 +27,9 @@ pub fn parse_knapsack(path: impl AsRef<Path>, text: &str) -> Result<Knapsack, Er
         numbers.clear();
         for word in line.split_whitespace() {
             numbers.push(
-                word.parse::<u64>()
-                    .map_err(|_| fault(format!("{} is not a whole number of 0 or more", quoted(word))))?,
+                word.parse::<u64>().map_err(|_| {
+                    fault(format!("{} is not a whole number from 0 to 2^64 - 1", quoted(word)))
+                })?,
             );
         }
         match (&numbers[..], &mut opened) {

@@ -105,6 +105,7 @@ fn a_fault_names_its_row_column_and_cause() {
         (b"name,rate,Rate,capacity\na,1,1,9\n", "columns 2 and 3 are both \"rate\""),
         (b"name,devices,capacity\na,1,9\n", "needs a device_rate"),
         (b"name,rate,capacity\nK\xf6ln,1,9\n", "row 2: this is not UTF-8 or UTF-16"),
+        (b"name,rate,capacity\n", "no sites below the header"),
         (b"", "the table is empty"),
     ] {
         let message = read(table, "").unwrap_err().to_string();
@@ -197,4 +198,26 @@ fn units_mean_what_the_manual_says() {
     ] {
         assert!(parse(text, dimension).is_err(), "{text}");
     }
+}
+
+#[test]
+fn a_heading_that_could_mean_something_else_is_neither_guessed_nor_misread() {
+    let message = read("Gateway,Error rate,Messages,CPU %,RAM used (GiB),RAM (GiB)\nmill,1,1,1,1,2\n", "")
+        .unwrap_err()
+        .message;
+    assert!(
+        message.ends_with("name = \"Gateway\"\n    capacity = \"RAM (GiB)\"\n    rate = \"its heading\""),
+        "{message}"
+    );
+    for heading in ["k msgs/s", "msgs/week", "msgs per 5 min"] {
+        let mapping = format!("message_size = 1\ncolumns = {{ rate = {heading:?} }}");
+        let message = read(format!("name,capacity,{heading}\nmill,9,6\n"), &mapping).unwrap_err().message;
+        assert!(message.contains("unknown unit"), "{message}");
+    }
+}
+
+#[test]
+fn a_summary_row_that_does_not_add_up_is_warned_of() {
+    let warnings = read("name,rate,capacity\na,1000,9000\nAverage,1000,9000\n", "").unwrap().warnings;
+    assert!(warnings[0].contains("\"Average\" is taken for a site"), "{warnings:?}");
 }

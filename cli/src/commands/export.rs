@@ -43,7 +43,11 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.problem.headroom.is_some() && args.format == Format::Json {
         bail!(Error::refused("a problem file has no place for --headroom; it goes with --format mps or lp"));
     }
-    let problem = args.problem.read()?.problem;
+    let fogcut_formats::Document { problem, site_table, .. } = args.problem.read()?;
+    options::spare(
+        args.output.as_deref(),
+        site_table.iter().chain(&args.plan).chain([&args.problem.problem]),
+    )?;
     let plan = args.plan.map(|path| options::read_legal_plan(&path, &problem)).transpose()?;
     let cuts = if args.format == Format::Json {
         frontier(&problem).map_err(options::in_file(&args.problem.problem))?

@@ -45,6 +45,7 @@ pub struct DraftArgs {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    args.draft.spare(&[&args.file])?;
     let text = read_text(&args.file, fogcut_formats::limits::TEXT_BYTES)?;
     args.draft.write(if Flow::is_flow(&text) {
         Flow::parse(&args.file, &text)?.import()?
@@ -61,6 +62,10 @@ fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
 }
 
 impl DraftArgs {
+    pub fn spare(&self, inputs: &[&PathBuf]) -> Result<()> {
+        crate::options::spare(self.output.as_deref(), inputs.iter().copied().chain(&self.site_table))
+    }
+
     pub fn write(&self, imported: Imported) -> Result<Exit> {
         let Imported { mut draft, message_size, mut warnings, .. } = imported;
         draft.bandwidth = self.bandwidth;

@@ -115,7 +115,12 @@ pub fn run(args: Args) -> Result<Exit> {
         None => play(&mut std::io::sink())?,
     }
     args.output.iter().try_for_each(|folder| report(&lanes).write(folder))?;
-    ended.map(|()| Exit::Done)
+    ended?;
+    anyhow::ensure!(
+        lanes.iter().any(|lane| lane.totals.steps > 0),
+        fogcut_formats::Error::new(&args.trace, "there are no steps below the header")
+    );
+    Ok(Exit::Done)
 }
 
 fn replay(

@@ -42,6 +42,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
     let document = args.problem.read()?;
+    for output in [&args.output, &args.changes] {
+        options::spare(output.as_deref(), document.site_table.iter().chain([&args.problem.problem]))?;
+    }
     let (problem, gone) = args.replan.apply(document.problem, 0.0)?;
     let read_time = started.elapsed();
 
@@ -60,7 +63,9 @@ pub fn run(args: Args) -> Result<Exit> {
     let advice = advice::out_of_reach(&problem)
         .into_iter()
         .chain(plan.and_then(|plan| advice::overrun(&problem, plan)));
-    advice.for_each(|text| terminal::warn(&text));
+    advice
+        .chain(plan.and_then(|plan| advice::needs_parallelism(&problem, plan)))
+        .for_each(|text| terminal::warn(&text));
     let json = |out: &mut dyn Write| write_plan(out, &problem, algorithm, &outcome, read_time);
     match &args.output {
         Some(path) if plan.is_none() && path.is_file() => {

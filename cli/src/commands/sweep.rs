@@ -17,8 +17,11 @@ const MEANING: &str = "CRU is the mean part of a site's capacity in use; each ro
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut sweep examples/city/problem.toml --output sweep")]
 pub struct Args {
-    /// The problem. Its own budget, objective and weights play no part
+    /// The problem. Its own budget, objective, weights and delays play no part
     problem: PathBuf,
+    /// A CSV or .xlsx table of sites, in place of the file's
+    #[arg(long, value_name = "FILE")]
+    site_table: Option<PathBuf>,
     /// The number of budgets
     #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u16).range(2..=1000))]
     points: u16,
@@ -45,7 +48,14 @@ pub fn run(args: Args) -> Result<Exit> {
     let mut overrides = Overrides::default();
     (overrides.objective, overrides.bandwidth) = (Some(Objective::Compute), Some(limits::LARGEST));
     overrides.headroom = args.headroom.unwrap_or(0.0);
-    let mut problem = options::read_document(&args.problem, &overrides)?.problem;
+    overrides.site_table.clone_from(&args.site_table);
+    let fogcut_formats::Document { mut problem, warnings, .. } =
+        fogcut_formats::read_problem_with(&args.problem, &overrides)?;
+    // The objective is the sweep's choice, not the user's, and the help says that weights play no part.
+    warnings
+        .iter()
+        .filter(|warning| !warning.ends_with("the objective is \"compute\""))
+        .for_each(|warning| terminal::warn(warning));
     let (settings, rise) = (args.search.settings(), 1.0 + overrides.headroom);
 
     let mut ends = Vec::new();
@@ -69,9 +79,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let count = if most > least { args.points } else { 1 };
     let (mut points, bar) = (Vec::new(), terminal::progress(Some(count.into())));
     for index in bar.wrap_iter(0..count) {
-        let budget =
-            (least + (most - least) * f64::from(index) / f64::from(args.points - 1)).max(limits::SMALLEST);
-        problem = problem.into_builder().bandwidth(budget).build()?;
+        let budget = least + (most - least) * f64::from(index) / f64::from(args.points - 1);
+        problem = problem.into_builder().bandwidth(budget.max(limits::SMALLEST)).build()?;
         let outcome = solve(&problem, &settings)?;
         points.extend(outcome.solution.map(|solution| Point {
             budget,
@@ -129,7 +138,7 @@ fn show(args: &Args, points: &[Point], all_cloud: f64) -> Result<()> {
         [
             show_rate(*budget),
             bits,
-            terminal::percent(budget / all_cloud),
+            terminal::percent(if all_cloud > 0.0 { budget / all_cloud } else { 1.0 }),
             terminal::percent(figures.cru),
             status.name().into(),
             bar,

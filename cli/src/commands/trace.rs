@@ -23,6 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let document = options::read_document(&args.problem, &Overrides::default())?;
+    options::spare(args.output.as_deref(), document.site_table.iter().chain([&args.problem]))?;
     let steps = fogcut_generators::hourly_trace(document.problem.sites(), args.seed).take(args.steps);
     terminal::emit(args.output.as_deref(), |out| write_trace(out, &document, steps))?;
     Ok(Exit::Done)

@@ -143,6 +143,7 @@ fn an_import_with_a_sheet_solves_at_once_and_repeats_its_warnings() {
     // One gateway has too few cores for `spectrum`: 3.5 MB/s × 0.84, and 15.8 MB/s × 0.16 from the rest.
     assert_near(&ran.json()["traffic"], 5.468e6, 1e-12);
     assert_has(&ran.err, "is assumed, not measured");
+    assert_has(&ran.err, "\"spectrum\" needs 3 cores at \"assembly\"");
     assert_has(&ran.err, "\"rank-machines\". Up to 3.057 MB/s is at stake");
     desk.write("job.toml", desk.read("job.toml").replace("resource = \"cpu\"", ""));
     assert_has(
@@ -156,4 +157,18 @@ fn a_closed_pipe_is_no_error() {
     let desk = Desk::new();
     let ran = desk.expect(0, &format!("(fogcut trace {CITY} --steps 100000; echo $? >&2) | head -n 1"));
     assert_eq!(ran.err, "0\n");
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let desk = Desk::new();
+    desk.expect(0, "cp examples/city/* examples/import/pipeline.dot .");
+    for line in [
+        "solve problem.toml -o ./sites.csv",
+        "export problem.toml --format lp -o problem.toml",
+        "trace problem.toml -o sites.csv",
+        "import pipeline.dot -o pipeline.dot",
+    ] {
+        assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "would replace this input");
+    }
 }

@@ -55,11 +55,11 @@ fn a_fault_exits_2_with_its_place() {
         (
             "on = [\"gateway\"]",
             "on = [\"gatway\"]",
-            "d.toml:49:7: unknown machine \"gatway\"; did you mean \"gateway\"?",
+            "d.toml:51:7: unknown machine \"gatway\"; did you mean \"gateway\"?",
         ),
-        ("on = [\"gateway\"]", "", "d.toml:43:1: operator \"word-counter\": it is placed nowhere"),
-        ("\non = [\"server\"]", "\non = [\"pi1\"]", "d.toml:57:6: operator \"scorer\": data would flow down"),
-        ("speed = \"9 MB/s\"", "speed = 0", "d.toml:47:9: operator \"word-counter\": speed is 0"),
+        ("on = [\"gateway\"]", "", "d.toml:45:1: operator \"word-counter\": it is placed nowhere"),
+        ("\non = [\"server\"]", "\non = [\"pi1\"]", "d.toml:59:6: operator \"scorer\": data would flow down"),
+        ("speed = \"9 MB/s\"", "speed = 0", "d.toml:49:9: operator \"word-counter\": speed is 0"),
     ] {
         desk.write("d.toml", desk.read(EXAMPLE).replacen(old, new, 1));
         assert_has(&desk.expect(2, "fogcut predict d.toml").err, cause);

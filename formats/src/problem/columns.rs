@@ -78,25 +78,53 @@ impl Key {
                 std::iter::once(0).chain(heading.match_indices([' ', '_']).map(|(at, _)| at + 1)).take(8);
             starts.map(|at| heading.split_at(at)).find(|(_, unit)| !unit.is_empty() && is_unit(unit))
         };
-        let (label, unit) = bracketed.or_else(trailing).unwrap_or((heading, ""));
+        // A rate whose unit is not understood must be refused, and never read as bare bytes.
+        let is_rate =
+            self.dimension() == Dimension::Rate && (heading.contains('/') || heading.contains(" per "));
+        let (label, unit) =
+            bracketed.or_else(trailing).unwrap_or((heading, if is_rate { heading } else { "" }));
+        let is_multiple =
+            matches!(words(label).last().as_deref(), Some("k" | "m" | "1000" | "thousand" | "million"));
         let label = label.trim_end().strip_suffix(" in").unwrap_or(label);
-        (folded(label), unit.trim().trim_start_matches("in ").to_owned())
+        (
+            label.to_owned(),
+            if is_multiple { heading } else { unit }.trim().trim_start_matches("in ").to_owned(),
+        )
     }
 
     fn matches(self, heading: &str, columns: &Columns) -> bool {
         let wanted = folded(self.mapped(columns).unwrap_or(self.name()));
         heading.len() < 200
             && !heading.is_empty()
-            && (folded(heading) == wanted || self.split(heading).0 == wanted)
+            && (folded(heading) == wanted || folded(&self.split(heading).0) == wanted)
+    }
+
+    fn is_word_for(self, word: &str) -> bool {
+        self.facts().2.contains(&word)
+            || (word.len() > 4 && word.len() < 20 && strsim::osa_distance(word, self.name()) <= 1)
     }
 
     fn resembles(self, heading: &str) -> bool {
-        let heading = heading.to_lowercase();
-        let mut words = heading.split(|c: char| !c.is_alphanumeric()).take(8).filter(|word| word.len() < 20);
-        words.any(|word| {
-            self.facts().2.contains(&word) || (word.len() > 4 && strsim::osa_distance(word, self.name()) <= 1)
-        })
+        words(heading).any(|word| self.is_word_for(&word))
     }
+
+    /// Whether a heading can mean nothing else, unlike `RAM used` or `CPU %`.
+    fn is_plainly(self, heading: &str) -> bool {
+        let (label, unit) = self.split(heading);
+        let is_filler = |word: &str| {
+            ["gateway", "site", "total", "size", "count", "number", "of", "speed", "data"].contains(&word)
+        };
+        let has_unit = self != Self::Rate || !unit.is_empty();
+        heading.len() < 200
+            && self.resembles(heading)
+            && has_unit
+            && !heading.contains('%')
+            && words(&label).all(|word| self.is_word_for(&word) || is_filler(&word))
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).map(str::to_lowercase)
 }
 
 /// How much a row looks like the header.
@@ -176,7 +204,7 @@ impl Layout {
                 None
             }
             None => {
-                spare.iter().position(|heading| key.resembles(heading)).map(|at| spare.remove(at).clone())
+                spare.iter().position(|heading| key.is_plainly(heading)).map(|at| spare.remove(at).clone())
             }
         };
         // The name goes last, so that "Gateway RAM" is not taken for it.

@@ -24,6 +24,8 @@ pub struct Document {
     pub name: Option<String>,
     /// What the user should be told: skipped columns, keys with no effect, assumed figures, doubtful units.
     pub warnings: Vec<String>,
+    /// The file that the sites came from, unless they are in the problem's own.
+    pub site_table: Option<PathBuf>,
     pub(crate) loads: Loads,
 }
 
@@ -205,7 +207,7 @@ fn document(text: &Text, overrides: &Overrides) -> Result<Document, Error> {
         _ => text.locate(&fault),
     })?;
     warnings.extend(warnings::about(&file, &problem, &loads, table.is_some()));
-    Ok(Document { problem, name: file.name.map(|name| name.0), warnings, loads })
+    Ok(Document { problem, name: file.name.map(|name| name.0), warnings, site_table: table, loads })
 }
 
 fn inline_sites(text: &Text, entries: &[SiteEntry], mut loads: Loads) -> Result<SiteList, Error> {

@@ -99,11 +99,21 @@ impl SiteTable {
                 loads.by_devices.pop();
                 continue;
             }
+            if is_total(name) || ["average", "mean"].iter().any(|word| name.eq_ignore_ascii_case(word)) {
+                warnings.push(format!(
+                    "{}: the row {} is taken for a site; remove it if it is a summary",
+                    path.display(),
+                    quoted(name)
+                ));
+            }
             total += rate;
             let mut site = Site::new(name, rate);
             (site.capacity, site.cores, site.relative_speed) = (capacity, cores, relative_speed);
             (site.uplink, site.delay) = (uplink, delay);
             sites.push(site).map_err(|fault| locate(table, layout, &fault))?;
+        }
+        if sites.is_empty() {
+            return Err(Error::new(path, "there are no sites below the header"));
         }
         Ok(SiteList { sites, loads, warnings })
     }
