@@ -1,6 +1,7 @@
 //! The `fogcut` command: arguments and printing.
 
 mod advice;
+mod changes;
 mod commands;
 mod forecast;
 mod options;

@@ -1,10 +1,8 @@
 //! A plan, told to a person.
 
-use std::collections::HashMap;
-
 use fogcut_formats::explain;
 use fogcut_formats::units::{show_number, show_rate, show_time};
-use fogcut_solver::{Cut, Figures, Objective, Outcome, Placement, Plan, Problem, Solution, Status, Stop};
+use fogcut_solver::{Cut, Figures, Objective, Outcome, Placement, Problem, Solution, Status, Stop};
 
 use crate::terminal::{count, percent, safe, some, table};
 
@@ -63,7 +61,7 @@ fn operators(problem: &Problem, cut: &Cut) -> String {
     if names.is_empty() { "nothing".into() } else { some(names.into_iter(), 6) }
 }
 
-fn site_names(problem: &Problem, sites: &[usize], most: usize) -> String {
+pub fn site_names(problem: &Problem, sites: &[usize], most: usize) -> String {
     some(sites.iter().map(|&site| problem.sites().name(site)), most)
 }
 
@@ -168,79 +166,4 @@ fn fullest(problem: &Problem, placements: &[Placement]) -> String {
         .map(|&(full, site)| format!("{} ({})", problem.sites().name(site), percent(full)))
         .collect();
     if shown.is_empty() { "no site uses any of its capacity".into() } else { shown.join(", ") }
-}
-
-/// Sites that make the same change.
-pub struct Change<'a> {
-    /// `moved`, `replaced` (the old cut no longer exists) or `added`.
-    pub kind: &'static str,
-    pub start: Vec<&'a str>,
-    pub stop: Vec<&'a str>,
-    pub sites: Vec<usize>,
-}
-
-pub fn changes<'a>(problem: &'a Problem, plan: &Plan) -> Vec<Change<'a>> {
-    let Some(previous) = problem.previous() else { return Vec::new() };
-    let without = |cut: &Cut, other: &Cut| {
-        problem.application().names(&cut.operators().filter(|&o| !other.contains(o)).collect())
-    };
-    let (mut changes, mut slots, nothing) = (Vec::new(), HashMap::new(), Cut::default());
-    for site in (0..plan.sites()).filter(|&site| previous.cut(site) != Some(plan.cut(site))) {
-        let (old, new) = (previous.cut(site), plan.cut(site));
-        let kind = match old {
-            Some(_) => "moved",
-            None if previous.is_move(site, new) => "replaced",
-            None => "added",
-        };
-        let slot = *slots.entry((kind, old, new)).or_insert_with(|| {
-            let old = old.unwrap_or(&nothing);
-            changes.push(Change {
-                kind,
-                start: without(new, old),
-                stop: without(old, new),
-                sites: Vec::new(),
-            });
-            changes.len() - 1
-        });
-        changes[slot].sites.push(site);
-    }
-    changes
-}
-
-pub fn diff(problem: &Problem, changes: &[Change], gone: &[String]) -> String {
-    const MOST_SITES: usize = 30;
-    let mut text = String::from(if changes.is_empty() && gone.is_empty() {
-        "\nNo site changes.\n"
-    } else {
-        "\nChanges\n"
-    });
-    for change in changes.iter().take(4 * MOST_GROUPS) {
-        let remark = match change.kind {
-            "added" => ", new",
-            "replaced" => ", whose old operators no longer all exist: stop those",
-            _ => "",
-        };
-        text += &format!(
-            "  {}{remark}: {}\n",
-            count(change.sites.len(), "site"),
-            site_names(problem, &change.sites, MOST_SITES)
-        );
-        for (sign, names) in [("- stop ", &change.stop), ("+ start", &change.start)]
-            .into_iter()
-            .filter(|part| !part.1.is_empty())
-        {
-            text += &format!("    {sign} {}\n", some(names.iter().copied(), MOST_SITES));
-        }
-    }
-    if !gone.is_empty() {
-        text += &format!(
-            "  {}, gone: {}\n",
-            count(gone.len(), "site"),
-            some(gone.iter().map(String::as_str), MOST_SITES)
-        );
-    }
-    if changes.len() > 4 * MOST_GROUPS || changes.iter().any(|change| change.sites.len() > MOST_SITES) {
-        text += "  --changes FILE lists every site.\n";
-    }
-    text
 }

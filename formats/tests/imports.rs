@@ -95,6 +95,8 @@ fn dot_attributes_are_figures() {
         operators(&example("pipeline.dot")),
         ["detect<camera 0.05", "thumbnail<camera 0.1", "census<detect 0.01!"]
     );
+    let slip = parse_job("job.dot", "digraph { a -> b -> c; b [selectivty=0.5] }").unwrap();
+    assert!(slip.warnings[0].contains("\"selectivty\" had no effect"));
     let grouped =
         parse_job("job.dot", "digraph { {rank=same; a b} -> c -> subgraph s { d e } -> f }").unwrap();
     assert_eq!(operators(&grouped), ["c<a,b 1?", "d<c 1?", "e<c 1?"]);

@@ -7,10 +7,10 @@ use anyhow::Result;
 use fogcut_formats::units::show_number;
 use fogcut_formats::write_plan;
 use fogcut_oracle::Solver;
-use fogcut_solver::{Problem, Progress};
+use fogcut_solver::Progress;
 
 use crate::options::{self, ProblemArgs, ReplanArgs, SearchArgs};
-use crate::{Exit, advice, summary, terminal};
+use crate::{Exit, advice, changes, summary, terminal};
 
 /// Find the best placement of operators, and prove how good it is
 #[derive(clap::Args)]
@@ -75,36 +75,16 @@ pub fn run(args: Args) -> Result<Exit> {
         None => {}
     }
     let changes = plan.filter(|_| args.changes.is_some() || (args.replan.from.is_some() && !args.json));
-    let changes = changes.map(|plan| summary::changes(&problem, plan));
+    let changes = changes.map(|plan| changes::list(&problem, plan));
     if let Some((path, changes)) = args.changes.as_ref().zip(changes.as_ref()) {
-        terminal::emit(Some(path), |out| write_changes(out, &problem, changes, &gone))?;
+        terminal::emit(Some(path), |out| changes::write_csv(out, &problem, changes, &gone))?;
     }
     if args.json {
         terminal::emit(None, json)?;
     } else {
         let title = document.name.unwrap_or_else(|| args.problem.problem.display().to_string());
-        let diff = changes.map_or(String::new(), |changes| summary::diff(&problem, &changes, &gone));
+        let diff = changes.map_or(String::new(), |changes| changes::diff(&problem, &changes, &gone));
         terminal::print(&(summary::outcome(&problem, &title, algorithm, &outcome) + &diff))?;
     }
     Ok(outcome.status.into())
-}
-
-fn write_changes(
-    out: &mut dyn Write,
-    problem: &Problem,
-    changes: &[summary::Change],
-    gone: &[String],
-) -> std::io::Result<()> {
-    let moved = changes.iter().flat_map(|change| {
-        let row = |&site| {
-            [problem.sites().name(site), change.kind, &change.stop.join("; "), &change.start.join("; ")]
-                .map(String::from)
-        };
-        change.sites.iter().map(row)
-    });
-    let gone = gone.iter().map(|site| [site, "gone", "", ""].map(String::from));
-    fogcut_reports::write_csv(
-        out,
-        [["site", "change", "stop", "start"].map(String::from)].into_iter().chain(moved).chain(gone),
-    )
 }

@@ -1,6 +1,9 @@
 //! Real engines and brokers on this machine's loopback.
 
 mod engine;
+mod harness;
+mod mosquitto;
+mod process;
 mod profile;
 mod relay;
 mod samples;

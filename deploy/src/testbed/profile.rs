@@ -10,7 +10,10 @@ use fogcut_formats::internal::{Role, some_of};
 use serde_json::{Value, json};
 
 use super::Samples;
-use super::engine::{Broker, Clock, Engine, Harness, Reading};
+use super::engine::{Engine, Reading};
+use super::harness::Harness;
+use super::mosquitto::Broker;
+use super::process::Clock;
 use crate::rewrite::{Rewrite, hop_id};
 use crate::{BrokerSettings, Flow, Layout, kinds};
 

@@ -10,7 +10,10 @@ use fogcut_formats::internal::Role;
 use serde_json::json;
 
 use super::Samples;
-use super::engine::{Broker, Clock, Engine, Harness, Reading};
+use super::engine::{Engine, Reading};
+use super::harness::Harness;
+use super::mosquitto::Broker;
+use super::process::Clock;
 use super::relay::Relay;
 use crate::rewrite::Rewrite;
 use crate::{BrokerSettings, Flow, Layout};

@@ -38,6 +38,8 @@ struct Drawing {
     nodes: Vec<(String, Attributes)>,
     index_of: HashMap<String, usize>,
     edges: Vec<(usize, usize, Attributes)>,
+    /// Attributes that are one slip away from one of fogcut's own.
+    misspelt: std::collections::BTreeSet<String>,
 }
 
 impl Drawing {
@@ -68,6 +70,14 @@ impl Drawing {
                     let index = self.node(&node.id.0, &node_defaults);
                     self.nodes[index].1.extend(with(Attributes::new(), &node.attributes));
                     named.push(index);
+                    let is_slip = |key: &String| {
+                        key.len() < 20
+                            && ["selectivity", "replicable"]
+                                .iter()
+                                .any(|own| (1..=2).contains(&strsim::osa_distance(&key.to_lowercase(), own)))
+                    };
+                    self.misspelt
+                        .extend(node.attributes.iter().map(|attribute| text(&attribute.0)).filter(is_slip));
                 }
                 Stmt::Edge(edge) => {
                     let ends: Vec<&Vertex> = match &edge.ty {
@@ -169,7 +179,7 @@ pub(super) fn read(path: &Path, source: &str) -> Result<Sketch, Error> {
     };
     let mut drawing = Drawing::default();
     drawing.read(&stmts, Attributes::new(), Attributes::new()).ok_or_else(|| too_large(path))?;
-    let Drawing { nodes, mut edges, .. } = drawing;
+    let Drawing { nodes, mut edges, misspelt, .. } = drawing;
     if strict {
         let mut seen = hashbrown::HashSet::new();
         edges.retain(|edge| seen.insert((edge.0, edge.1)));
@@ -239,6 +249,10 @@ pub(super) fn read(path: &Path, source: &str) -> Result<Sketch, Error> {
     sketch.warnings.extend((!idle.is_empty()).then(|| {
         format!("the figures of {} had no effect: a node with no edge in is a source", some_of(idle))
     }));
+    sketch.warnings.extend(
+        (!misspelt.is_empty())
+            .then(|| format!("the attribute {} had no effect; is it misspelt?", some_of(misspelt))),
+    );
     Ok(sketch)
 }
 

@@ -1,0 +1,152 @@
+//! Reads a plan file, and sets its names against a problem's.
+
+use std::path::Path;
+
+use fogcut_solver::{Cut, NodeId, Plan, Previous, Problem, suggestion};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Claims;
+use crate::error::{quoted, some_of};
+use crate::text::Text;
+use crate::value::Name;
+use crate::{Error, limits};
+
+/// Sites that run the same operators.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[schemars(rename = "Placement")]
+struct Placed<T> {
+    /// The operators that these sites run.
+    fog: Vec<T>,
+    sites: Vec<T>,
+}
+
+/// Which operators each site runs, and how good that is.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[schemars(title = "fogcut plan")]
+pub struct PlanFile {
+    /// What the file says of itself.
+    #[serde(flatten)]
+    pub claims: Claims,
+    /// Absent when there is no plan.
+    placements: Option<Vec<Placed<Name>>>,
+}
+
+/// Reads a plan file. Only `placements` is needed, and unknown keys are skipped.
+///
+/// # Errors
+/// The file cannot be read, is not such JSON, or has neither placements nor a status.
+pub fn read_plan(path: impl AsRef<Path>) -> Result<PlanFile, Error> {
+    PlanFile::parse(&Text::read_json(path.as_ref(), limits::DATA_BYTES)?)
+}
+
+/// Reads a plan from text, as if it were the file at `path`.
+///
+/// # Errors
+/// As for [`read_plan`].
+pub fn parse_plan(path: impl AsRef<Path>, text: &str) -> Result<PlanFile, Error> {
+    PlanFile::parse(&Text::new(path, text.to_owned()).into_json())
+}
+
+impl PlanFile {
+    fn parse(text: &Text) -> Result<Self, Error> {
+        let file: Self = text.parse_versioned(|file: &Self| file.claims.format)?;
+        if file.placements.is_none() && file.claims.status.is_none() {
+            return Err(Error::new(&text.path, "this is not a plan: it has no \"placements\""));
+        }
+        Ok(file)
+    }
+
+    /// Whether it holds a plan, and not only the reason why there is none.
+    pub fn has_placements(&self) -> bool {
+        self.placements.is_some()
+    }
+
+    /// The plan for a problem's sites. It is not checked for legality.
+    ///
+    /// # Errors
+    /// Each way in which it fails to give every site one cut of the problem's operators.
+    pub fn plan(&self, problem: &Problem) -> Result<Plan, Vec<String>> {
+        let Some(placements) = &self.placements else {
+            return Err(vec!["the file holds no placements".into()]);
+        };
+        let matched = Matched::new(placements, problem);
+        let mut faults = matched.repeats();
+        for name in matched.unknown_operators.iter().take(20) {
+            let known = problem.application().operators().iter().map(|operator| operator.name.as_str());
+            faults.push(format!("unknown operator {}{}", quoted(name), suggestion(name, known)));
+        }
+        if !matched.unknown_sites.is_empty() {
+            faults.push(format!("unknown sites: {}", some_of(&matched.unknown_sites)));
+        }
+        if matched.choices.contains(&None) {
+            let missing = matched.choices.iter().enumerate().filter(|(_, choice)| choice.is_none());
+            faults.push(format!(
+                "sites with no placement: {}",
+                some_of(missing.map(|(site, _)| problem.sites().name(site)))
+            ));
+        }
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        let choices = matched.choices.into_iter().flatten().map(|choice| choice as usize);
+        Plan::new(matched.cuts.into_iter().flatten().collect(), choices)
+            .map_err(|error| vec![error.to_string()])
+    }
+
+    /// The plan as the starting point for replanning, and the names of its sites that are gone.
+    /// Sites and operators may have come or gone since it was made.
+    ///
+    /// # Errors
+    /// It holds no placements, or places a site twice.
+    pub fn previous(&self, problem: &Problem) -> Result<(Previous, Vec<&str>), String> {
+        let matched = Matched::new(self.placements.as_ref().ok_or("the file holds no placements")?, problem);
+        matched.repeats().pop().map_or(Ok(()), Err)?;
+        let mut members = vec![Vec::new(); matched.cuts.len()];
+        for (site, choice) in matched.choices.iter().enumerate() {
+            choice.inspect(|&choice| members[choice as usize].push(site));
+        }
+        let mut previous = Previous::new(problem.sites().len());
+        matched.cuts.into_iter().zip(members).for_each(|(cut, sites)| previous.set(cut, sites));
+        Ok((previous, matched.unknown_sites))
+    }
+}
+
+/// A file's placements, set against a problem's names.
+#[derive(Default)]
+struct Matched<'a> {
+    /// `None` where a placement names an unknown operator.
+    cuts: Vec<Option<Cut>>,
+    choices: Vec<Option<u32>>,
+    unknown_operators: Vec<&'a str>,
+    unknown_sites: Vec<&'a str>,
+    repeated_sites: Vec<&'a str>,
+}
+
+impl<'a> Matched<'a> {
+    fn new(placements: &'a [Placed<Name>], problem: &Problem) -> Self {
+        let find_site = problem.sites().finder();
+        let find_operator = |name: &Name| problem.application().find(&name.0).and_then(NodeId::operator);
+        let mut matched = Self { choices: vec![None; problem.sites().len()], ..Self::default() };
+        for (index, placement) in (0..).zip(placements) {
+            matched.cuts.push(placement.fog.iter().map(find_operator).collect());
+            let unknown = placement.fog.iter().filter(|name| find_operator(name).is_none());
+            matched.unknown_operators.extend(unknown.map(|name| name.0.as_str()));
+            for Name(name) in &placement.sites {
+                match find_site(name).map(|site| matched.choices[site].replace(index)) {
+                    None => matched.unknown_sites.push(name),
+                    Some(Some(_)) => matched.repeated_sites.push(name),
+                    Some(None) => {}
+                }
+            }
+        }
+        matched.unknown_operators.sort_unstable();
+        matched.unknown_operators.dedup();
+        matched
+    }
+
+    fn repeats(&self) -> Vec<String> {
+        let fault = || format!("sites placed more than once: {}", some_of(&self.repeated_sites));
+        (!self.repeated_sites.is_empty()).then(fault).into_iter().collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! Writes an outcome as a plan file.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use fogcut_solver::{Outcome, Problem};
+
+use super::{Claims, Seconds};
+use crate::{FORMAT, explain};
+
+impl Claims {
+    fn of(problem: &Problem, algorithm: &str, outcome: &Outcome) -> Self {
+        let solution = outcome.solution.as_ref();
+        let figures = solution.map(|solution| solution.figures);
+        let replanned = problem.previous().is_some();
+        Self {
+            format: Some(FORMAT),
+            algorithm: Some(algorithm.to_owned()),
+            status: Some(outcome.status.name().to_owned()),
+            stopped: outcome.stopped.map(|stop| stop.name().to_owned()),
+            ru: figures.and_then(|figures| figures.ru),
+            cru: figures.map(|figures| figures.cru),
+            nru: figures.and_then(|figures| figures.nru),
+            traffic: figures.map(|figures| figures.traffic),
+            objective: Some(problem.objective().name().to_owned()),
+            objective_value: figures.map(|figures| figures.objective),
+            lower_bound: solution.and_then(|solution| solution.lower_bound),
+            gap: solution.and_then(|solution| solution.gap),
+            price: solution.and_then(|solution| solution.price),
+            bandwidth: problem.bandwidth(),
+            headroom: Some(problem.headroom()).filter(|&headroom| headroom > 0.0),
+            moves: figures.filter(|_| replanned).map(|figures| figures.moves),
+            move_cost: replanned.then(|| problem.move_cost()),
+            reason: explain::no_plan(problem, outcome),
+            min_bandwidth: outcome.infeasibility.as_ref().and_then(|why| why.min_bandwidth),
+            seconds: None,
+        }
+    }
+}
+
+/// Writes an outcome as a plan file. `read_time` is how long the problem took to read.
+///
+/// # Errors
+/// `out` fails.
+pub fn write_plan(
+    mut out: impl Write,
+    problem: &Problem,
+    algorithm: &str,
+    outcome: &Outcome,
+    read_time: Duration,
+) -> io::Result<()> {
+    let started = std::time::Instant::now();
+    out.write_all(b"{\n")?;
+    for (key, value) in
+        serde_json::json!(Claims::of(problem, algorithm, outcome)).as_object().into_iter().flatten()
+    {
+        writeln!(out, "  \"{key}\": {value},")?;
+    }
+    // Written by hand so that a million names go straight out, one placement to a line.
+    if let Some(solution) = &outcome.solution {
+        out.write_all(b"  \"placements\": [")?;
+        let mut line = Vec::new();
+        for (index, placement) in solution.plan.placements().iter().enumerate() {
+            let fog = serde_json::json!(problem.application().names(placement.cut));
+            write!(line, "{}\n    {{ \"fog\": {fog}, \"sites\": [", if index == 0 { "" } else { "," })?;
+            for &site in &placement.sites {
+                if line.len() > 1 << 16 {
+                    out.write_all(&line)?;
+                    line.clear();
+                }
+                serde_json::to_writer(&mut line, problem.sites().name(site))?;
+                line.push(b',');
+            }
+            line.pop();
+            line.extend(b"] }");
+        }
+        out.write_all(&line)?;
+        out.write_all(b"\n  ],\n")?;
+    }
+    let times = [read_time, outcome.solve_time, outcome.check_time, started.elapsed()];
+    let [read, solve, check, write] = times.map(|time| Some(time.as_secs_f64()));
+    writeln!(out, "  \"seconds\": {}\n}}", serde_json::json!(Seconds { read, solve, check, write }))
+}
