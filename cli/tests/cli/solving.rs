@@ -153,6 +153,13 @@ fn an_import_with_a_sheet_solves_at_once_and_repeats_its_warnings() {
 }
 
 #[test]
+fn a_sheet_with_no_memory_draws_no_warning_about_costs() {
+    let desk = Desk::new();
+    desk.expect(0, "fogcut import examples/import/flink-details.json --site-table examples/sentiment/sites.csv > job.toml");
+    assert!(!desk.expect(0, "fogcut solve job.toml").err.contains("cost"));
+}
+
+#[test]
 fn a_closed_pipe_is_no_error() {
     let desk = Desk::new();
     let ran = desk.expect(0, &format!("(fogcut trace {CITY} --steps 100000; echo $? >&2) | head -n 1"));

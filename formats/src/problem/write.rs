@@ -106,6 +106,14 @@ impl Draft {
                 operator.speed = Some(10e6);
                 operator.assumed.push(Figure::Speed);
             }
+            // With no memory in the table, a guessed cost would only draw warnings.
+            for operator in operators
+                .iter_mut()
+                .filter(|o| !table.has(Key::Capacity) && o.assumed.contains(&Figure::Cost))
+            {
+                operator.cost = None;
+                operator.assumed.retain(|&figure| figure != Figure::Cost);
+            }
             let (sources, sinks) = (self.application.sources().to_vec(), self.application.sinks().to_vec());
             self.application =
                 Application::new(sources, operators, sinks).map_err(|fault| Error::new(path, fault))?;
