@@ -1,7 +1,7 @@
 //! One algorithm's way through a trace, in memory that does not grow with the trace's length.
 
 use fogcut_oracle::Solver;
-use fogcut_solver::{Error, Figures, Plan, Previous, Problem, Settings, Status, Violation, check};
+use fogcut_solver::{Algorithm, Error, Figures, Plan, Previous, Problem, Settings, Status, Violation, check};
 
 /// What one algorithm did at one step.
 pub struct Step {
@@ -89,7 +89,10 @@ impl Lane {
     pub fn all(solvers: &[Solver], move_costs: &[f64], start: Option<Previous>) -> Vec<Self> {
         let mut lanes = Vec::new();
         for &solver in solvers {
-            let weighs_moves = !["cloud", "min-cut", "soo", "rcs"].contains(&solver.name());
+            let weighs_moves = !matches!(
+                solver,
+                Solver::BuiltIn(Algorithm::Cloud | Algorithm::MinCut | Algorithm::Soo | Algorithm::Rcs)
+            );
             for &move_cost in if weighs_moves { move_costs } else { &[0.0] } {
                 let label = if weighs_moves && move_costs.len() > 1 {
                     format!("{} ({move_cost:?})", solver.name())
@@ -113,9 +116,9 @@ impl Lane {
     /// Plans for the next load.
     pub fn step(&mut self, problem: &Problem, settings: &Settings) -> Result<Step, Error> {
         let previous = self.plan.clone().map(Previous::from).or(self.start.take());
-        let problem = previous.map_or(Ok(problem.clone()), |previous| {
-            problem.clone().with_previous(previous, self.move_cost)
-        })?;
+        let replanned =
+            previous.map(|previous| problem.clone().with_previous(previous, self.move_cost)).transpose()?;
+        let problem = replanned.as_ref().unwrap_or(problem);
         // Eating into the headroom breaks nothing.
         let breaks = |violation: &Violation| match *violation {
             Violation::Capacity { used, limit, .. }
@@ -126,16 +129,16 @@ impl Lane {
         let previous_breaks = self
             .plan
             .as_ref()
-            .map(|plan| check(&problem, plan))
+            .map(|plan| check(problem, plan))
             .transpose()?
             .is_some_and(|old| old.violations.iter().any(breaks));
 
-        let outcome = self.solver.solve(&problem, settings)?;
+        let outcome = self.solver.solve(problem, settings)?;
         let all_cloud =
             || Plan::new(vec![problem.application().smallest_cut().clone()], vec![0; problem.sites().len()]);
         let plan =
             outcome.solution.map(|solution| solution.plan).or(self.plan.take()).map_or_else(all_cloud, Ok)?;
-        let figures = check(&problem, self.plan.insert(plan))?.figures;
+        let figures = check(problem, self.plan.insert(plan))?.figures;
 
         let (totals, ru) = (&mut self.totals, figures.ru.unwrap_or(f64::NAN));
         totals.steps += 1;
