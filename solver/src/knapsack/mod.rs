@@ -13,6 +13,7 @@
 //! ```
 
 mod classes;
+mod completion;
 mod core;
 mod count;
 mod goal;

@@ -2,6 +2,7 @@
 //! whenever its work has grown enough to pay for them.
 
 use super::classes::Classes;
+use super::completion::Completion;
 use super::core::Core;
 use super::goal::{Goal, Tolerance};
 use super::price::Relaxation;
@@ -27,6 +28,7 @@ pub(crate) struct Shortcuts {
     pub lattice: bool,
     pub count: bool,
     pub met: bool,
+    pub completed: bool,
 }
 
 pub(crate) struct Searched {
@@ -147,6 +149,7 @@ impl Search<'_> {
         let mut prospects = stages.prospects(price, goal.limit());
         let mut states = States::new();
         let (mut next, mut checkpoint) = (0, 64);
+        let (mut completion, mut completion_due) = (None, (2 * core.moves.len()).min(most_work));
         let mut outcome = Ok(());
         while next < stages.list.len() && !states.list.is_empty() && *bound < goal.cutoff() {
             outcome = states.expand(&stages, next, &prospects[next + 1], goal);
@@ -154,6 +157,15 @@ impl Search<'_> {
                 break;
             }
             next += 1;
+            if states.work > completion_due {
+                let completion = completion.get_or_insert_with(|| Completion::new(&stages, next, goal));
+                let done = completion.prune(&mut states, &stages, next, goal);
+                self.shortcuts.completed |= done.pruned > 0;
+                // Where it drops few states, as when all slopes are equal, it is tried ever more rarely.
+                let pays = 16 * done.pruned > states.list.len();
+                completion_due =
+                    states.work + if pays { done.work / 2 } else { done.work.max(states.work / 8) };
+            }
             if states.work < checkpoint || states.list.is_empty() {
                 continue;
             }
@@ -169,6 +181,7 @@ impl Search<'_> {
                 pair(&states, &stages, next, goal);
                 stages.drop_fixed(next, price, goal.limit());
                 prospects = stages.prospects(price, goal.limit());
+                completion = None;
             }
             if !counted && states.work > 8 * core.moves.len() && *bound < goal.cutoff() {
                 counted = true;

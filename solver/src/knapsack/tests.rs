@@ -101,6 +101,14 @@ fn meeting_in_the_middle() {
 }
 
 #[test]
+fn completing_states_when_a_large_class_is_split() {
+    let item = |most: u64| (1..most, 90..110_u64).prop_map(|(weight, slope)| (weight * slope, weight));
+    let class = prop_oneof![12 => vec(item(40), 1..5), 1 => vec(item(900), 1..3)];
+    let with_nothing = class.prop_map(|items| [vec![(0, 0)], items].concat());
+    agrees(1500, vec(with_nothing, 15..50), 0.3, |used| used.completed);
+}
+
+#[test]
 fn sampling_and_the_first_try_near_the_price() {
     // Past 4,096 classes the price always comes from a sample.
     let smooth = or_nothing((1..5000_u64, 1..8_u64));
