@@ -2,18 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Result, bail};
+use fogcut_formats::FORMAT;
 use fogcut_formats::internal::{Record, Shard, create_folder};
-use fogcut_formats::{FORMAT, export, read_problem, write_atomically};
-use fogcut_solver::{Error, Problem, Settings, frontier, solve};
+use fogcut_solver::Error;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
-use crate::contender::{Arguments, Kind};
 use crate::journal::Journal;
-use crate::suite::{Case, Origin, best_known, scrambled};
-use crate::{Contender, Job, Suite, judge, write_instance};
+use crate::prepared::Prepared;
+use crate::suite::{Case, best_known, scrambled};
+use crate::{Contender, Suite};
 
 /// What a campaign tells of its progress.
 pub enum Event<'a> {
@@ -42,7 +41,7 @@ fn hardware() -> String {
 }
 
 impl Suite {
-    fn setup(&self, contender: &Contender) -> String {
+    pub(crate) fn setup(&self, contender: &Contender) -> String {
         format!("{} within {} s and {} bytes", contender.describe(), self.time_limit, self.memory_limit)
     }
 
@@ -68,10 +67,10 @@ impl Suite {
             .iter()
             .find(|contender| setups.insert(&contender.name, self.setup(contender)).is_some())
         {
-            bail!(Error::refused(format!("two solvers are named {:?}", twice.name)));
+            bail!(Error::invalid(format!("two solvers are named {:?}", twice.name)));
         }
         if setups.is_empty() {
-            bail!(Error::refused("there are no solvers; list some in the suite, or give --solver"));
+            bail!(Error::invalid("there are no solvers; list some in the suite, or give --solver"));
         }
         for run in earlier {
             let other = match setups.get(&run.solver) {
@@ -87,10 +86,18 @@ impl Suite {
             ));
         }
         // A bad file should stop the campaign now, not hours in.
+        let mut checksums = HashMap::new();
         for case in &self.cases {
-            if let Origin::File(path) = &case.origin {
-                read_problem(path)?;
-            }
+            checksums.insert(&case.name, case.checksum()?);
+        }
+        if let Some(run) =
+            earlier.iter().find(|run| checksums.get(&run.instance).is_some_and(|sum| *sum != run.checksum))
+        {
+            let cause = format!(
+                "this folder has results of {:?} from other files than today's; use another folder",
+                run.instance
+            );
+            bail!(fogcut_formats::Error::new(folder, cause));
         }
         Ok(())
     }
@@ -129,7 +136,8 @@ pub fn run_campaign(
         ..Record::default()
     };
     // A fixed name, so that what a killed campaign left here is cleared by the next.
-    let scratch = std::path::absolute(folder.join(format!("scratch-{}", shard.index)))?;
+    let scratch =
+        std::path::absolute(folder.join(format!(".fogcut-scratch-{}-of-{}", shard.index, shard.count)))?;
     let (known, mut previous) = (best_known(), HashMap::<(usize, &str), PathBuf>::new());
     for (case, contenders) in &share {
         let mut prepared = None;
@@ -165,96 +173,4 @@ pub fn run_campaign(
     }
     let _ = std::fs::remove_dir_all(scratch);
     Ok(())
-}
-
-/// An instance on disk, with what is known of its optimum.
-struct Prepared {
-    problem: Problem,
-    file: PathBuf,
-    scratch: PathBuf,
-    record: Record,
-}
-
-impl Prepared {
-    fn new(case: &Case, scratch: &Path, shared: &Record, known: Option<(f64, f64)>) -> Result<Self> {
-        let _ = std::fs::remove_dir_all(scratch);
-        create_folder(scratch)?;
-        let (problem, file, devices) = match &case.origin {
-            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?, None),
-            Origin::Generated(recipe) => {
-                let instance = recipe.generate()?;
-                let file = write_instance(scratch, recipe, &instance)?;
-                (instance.problem, file, recipe.devices)
-            }
-        };
-        // Claims need a reference even when `exact` is not among the solvers.
-        let (best_known, best_bound) = known
-            .or_else(|| {
-                let mut settings = Settings::default();
-                (settings.threads, settings.time_limit) =
-                    (Some(1), Duration::try_from_secs_f64(shared.time_limit).ok());
-                let solution = solve(&problem, &settings).ok()?.solution?;
-                Some((solution.figures.objective, solution.lower_bound?))
-            })
-            .unzip();
-        let record = Record {
-            instance: case.name.clone(),
-            group: case.group.clone(),
-            sites: problem.sites().len(),
-            operators: problem.application().operators().len(),
-            devices,
-            seed: case.seed,
-            best_known,
-            best_bound,
-            ..shared.clone()
-        };
-        Ok(Self { problem, file, scratch: scratch.to_owned(), record })
-    }
-
-    /// Runs one solver. A stateful one's legal plan is copied to `kept`, for its next instance.
-    fn run(
-        &self,
-        suite: &Suite,
-        contender: &Contender,
-        fogcut: &Path,
-        before: Option<&PathBuf>,
-        kept: &Path,
-    ) -> Result<Record> {
-        // Each run gets files of its own, which no earlier run can have changed.
-        let folder = tempfile::tempdir_in(&self.scratch)?;
-        let [json, plan, previous, log] =
-            ["problem.json", "plan.json", "previous.json", "log"].map(|name| folder.path().join(name));
-        let is_outside = matches!(contender.kind, Kind::Outside(_));
-        if is_outside {
-            // A graph too wide for a frontier can still be solved from its operators.
-            let cuts = frontier(&self.problem).unwrap_or_default();
-            write_atomically(&json, |out| export::write_json(out, &self.problem, &cuts))?;
-        }
-        std::fs::write(&previous, before.map_or(Ok(br#"{"placements": []}"#.to_vec()), std::fs::read)?)?;
-        let problem = if is_outside { &json } else { &self.file };
-        let arguments = Arguments {
-            problem,
-            plan: &plan,
-            previous: &previous,
-            seed: self.record.seed,
-            time_limit: suite.time_limit,
-        };
-        // A solver that keeps to the limit by its own clock still has to start, read and write.
-        let seconds = 1.1 * suite.time_limit + 2.0;
-        let ran = Job {
-            command: contender.command(fogcut, &arguments),
-            seconds,
-            bytes: suite.memory_limit,
-            log: log.clone(),
-        }
-        .run(fogcut)?;
-
-        let mut record =
-            Record { solver: contender.name.clone(), setup: suite.setup(contender), ..self.record.clone() };
-        judge::judge(&mut record, &self.problem, &ran, &plan, &log);
-        if contender.is_stateful() && record.objective.is_some() {
-            write_atomically(kept, |out| out.write_all(&std::fs::read(&plan)?))?;
-        }
-        Ok(record)
-    }
 }

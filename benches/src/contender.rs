@@ -25,6 +25,7 @@ pub(crate) struct Arguments<'a> {
     pub previous: &'a Path,
     pub seed: u64,
     pub time_limit: f64,
+    pub memory_limit: u64,
 }
 
 impl Contender {
@@ -34,6 +35,9 @@ impl Contender {
         gap: Option<f64>,
         threads: Option<u16>,
     ) -> Result<Self, String> {
+        if gap.is_some_and(|gap| !(0.0..=1.0).contains(&gap)) || threads == Some(0) {
+            return Err("gap must be from 0 to 1, and threads at least 1".into());
+        }
         let kind = Kind::BuiltIn {
             solver: algorithm.parse()?,
             gap: gap.unwrap_or(fogcut_solver::OPTIMAL_GAP),
@@ -58,9 +62,13 @@ impl Contender {
     /// Whether it starts from its plan for the instance before.
     pub(crate) fn is_stateful(&self) -> bool {
         match &self.kind {
-            Kind::BuiltIn { solver, .. } => solver.name() == "rcs",
+            Kind::BuiltIn { solver, .. } => solver.is_stateful(),
             Kind::Outside(words) => words.iter().any(|word| word.contains("{previous}")),
         }
+    }
+
+    pub(crate) fn algorithm(&self) -> Option<&'static str> {
+        if let Kind::BuiltIn { solver, .. } = self.kind { Some(solver.name()) } else { None }
     }
 
     pub(crate) fn describe(&self) -> String {
@@ -92,13 +100,22 @@ impl Contender {
         };
         match &self.kind {
             Kind::Outside(words) => words.iter().map(|word| fill(word)).collect(),
-            Kind::BuiltIn { .. } => {
-                let from = if self.is_stateful() { " --from {previous}" } else { "" };
-                let words = format!(
-                    "solve {{problem}} --output {{plan}} --time-limit {{time_limit}} --algorithm {}{from}",
-                    self.describe()
-                );
-                std::iter::once(fogcut.display().to_string()).chain(words.split(' ').map(fill)).collect()
+            Kind::BuiltIn { solver, gap, threads } => {
+                let options = [
+                    ("--algorithm", solver.name().to_owned()),
+                    ("--gap", gap.to_string()),
+                    ("--threads", threads.to_string()),
+                    ("--time-limit", fill("{time_limit}")),
+                    // The search should stop with its best plan well before its whole process is killed.
+                    ("--memory-limit", arguments.memory_limit.div_ceil(2).to_string()),
+                    ("--output", fill("{plan}")),
+                ];
+                let from = solver.is_stateful().then(|| ("--from", fill("{previous}")));
+                let options = options.into_iter().chain(from).flat_map(|(flag, value)| [flag.into(), value]);
+                [fogcut.display().to_string(), "solve".into(), fill("{problem}")]
+                    .into_iter()
+                    .chain(options)
+                    .collect()
             }
         }
     }

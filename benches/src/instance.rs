@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fogcut_formats::internal::create_folder;
-use fogcut_formats::{Draft, write_atomically, write_sites};
+use fogcut_formats::internal::write_atomically;
+use fogcut_formats::{Draft, write_sites};
 use fogcut_generators::{Instance, Recipe};
 
 /// Writes `problem.toml` and `sites.csv` into a folder, and returns the path of the first.

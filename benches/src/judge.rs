@@ -35,7 +35,7 @@ pub(crate) fn judge(record: &mut Record, problem: &Problem, ran: &Ran, plan: &Pa
         }
         (End::Exited(status), _) => crash(format!("exit status {status}")),
     };
-    if let Some(best) = [record.best_known, record.objective].into_iter().flatten().reduce(f64::min) {
+    if let Some(best) = [record.best_known, record.objective_value].into_iter().flatten().reduce(f64::min) {
         record.refute(best);
     }
 }
@@ -55,17 +55,16 @@ fn score(
             _ => (Verdict::NoPlan, claims.reason.clone()),
         };
     }
-    let checked =
-        file.plan(problem).and_then(|plan| check(problem, &plan).map_err(|error| vec![error.message]));
-    let found = match checked {
+    let plan = file.plan(problem).map_err(|mismatch| mismatch.to_string());
+    let found = match plan.and_then(|plan| check(problem, &plan).map_err(|error| error.message)) {
         Ok(found) => found,
-        Err(faults) => return (Verdict::Illegal, Some(faults.join("; "))),
+        Err(fault) => return (Verdict::Illegal, Some(fault)),
     };
     if let Some(violation) = found.violations.first() {
         return (Verdict::Illegal, Some(explain::violation(problem, violation)));
     }
-    (record.objective, record.cru, record.nru) =
-        (Some(found.figures.objective), Some(found.figures.cru), found.figures.nru);
+    (record.objective_value, record.cru, record.nru) =
+        (Some(found.figures.objective_value), Some(found.figures.cru), found.figures.nru);
     record.lower_bound = claims.lower_bound;
     (if claims.status.as_deref() == Some("optimal") { Verdict::Optimal } else { Verdict::Feasible }, None)
 }

@@ -13,6 +13,7 @@ mod contender;
 mod instance;
 mod journal;
 mod judge;
+mod prepared;
 mod process;
 mod replay;
 mod suite;

@@ -1,7 +1,9 @@
 //! One algorithm's way through a trace, in memory that does not grow with the trace's length.
 
+use std::collections::HashMap;
+
 use fogcut_oracle::Solver;
-use fogcut_solver::{Algorithm, Error, Figures, Plan, Previous, Problem, Settings, Status, Violation, check};
+use fogcut_solver::{Error, Figures, Plan, Previous, Problem, Settings, Status, Violation, check};
 
 /// What one algorithm did at one step.
 pub struct Step {
@@ -89,10 +91,7 @@ impl Lane {
     pub fn all(solvers: &[Solver], move_costs: &[f64], start: Option<Previous>) -> Vec<Self> {
         let mut lanes = Vec::new();
         for &solver in solvers {
-            let weighs_moves = !matches!(
-                solver,
-                Solver::BuiltIn(Algorithm::Cloud | Algorithm::MinCut | Algorithm::Soo | Algorithm::Rcs)
-            );
+            let weighs_moves = solver.weighs_moves();
             for &move_cost in if weighs_moves { move_costs } else { &[0.0] } {
                 let label = if weighs_moves && move_costs.len() > 1 {
                     format!("{} ({move_cost:?})", solver.name())
@@ -115,7 +114,10 @@ impl Lane {
 
     /// Plans for the next load.
     pub fn step(&mut self, problem: &Problem, settings: &Settings) -> Result<Step, Error> {
-        let previous = self.plan.clone().map(Previous::from).or(self.start.take());
+        if let Some(start) = &self.start {
+            self.plan = as_plan(start, problem.sites().len());
+        }
+        let previous = self.start.take().or_else(|| self.plan.clone().map(Previous::from));
         let replanned =
             previous.map(|previous| problem.clone().with_previous(previous, self.move_cost)).transpose()?;
         let problem = replanned.as_ref().unwrap_or(problem);
@@ -123,7 +125,7 @@ impl Lane {
         let breaks = |violation: &Violation| match *violation {
             Violation::Capacity { used, limit, .. }
             | Violation::Uplink { used, limit, .. }
-            | Violation::Budget { used, limit } => used > limit * (1.0 + problem.headroom()),
+            | Violation::Budget { used, limit, .. } => used > limit * (1.0 + problem.headroom()),
             _ => true,
         };
         let previous_breaks = self
@@ -150,6 +152,20 @@ impl Lane {
         self.history.push([totals.steps as f64, ru, figures.traffic, totals.moves as f64]);
         Ok(Step { status: outcome.status, figures, previous_breaks })
     }
+}
+
+/// What the fleet runs, if that gives every site a cut.
+fn as_plan(previous: &Previous, sites: usize) -> Option<Plan> {
+    let (mut cuts, mut index_of) = (Vec::new(), HashMap::new());
+    let choice = |site| {
+        let cut = previous.cut(site)?;
+        Some(*index_of.entry(cut).or_insert_with(|| {
+            cuts.push(cut.clone());
+            cuts.len() - 1
+        }))
+    };
+    let choices: Vec<usize> = (0..sites).map(choice).collect::<Option<_>>()?;
+    Plan::new(cuts, choices).ok()
 }
 
 #[cfg(test)]

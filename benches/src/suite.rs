@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use fogcut_formats::Error;
 use fogcut_formats::internal::{Ratio, ShortOr, Size, Step, Text, Time, plain};
-use fogcut_generators::{DEVICE_RATE, Family, Recipe};
+use fogcut_formats::{Error, read_problem};
+use fogcut_generators::{Family, PAPER_DEVICE_RATE, Recipe};
 use serde::Deserialize;
 
 use crate::Contender;
@@ -50,7 +50,7 @@ struct InstancesEntry {
     family: Option<String>,
     sites: Vec<usize>,
     devices: Vec<u64>,
-    tightness: Vec<f64>,
+    tightness: Vec<Ratio>,
     seeds: Vec<u64>,
     equilibrium: Option<f64>,
     shape: Option<String>,
@@ -74,6 +74,23 @@ pub(crate) struct Case {
     /// Instances with the same number are a sequence to a solver that carries its plan along.
     pub chain: usize,
     pub skip: Vec<String>,
+    /// The user's own files that a recipe takes parts from.
+    parts: Vec<PathBuf>,
+}
+
+impl Case {
+    /// A checksum of the files that it is read from, if there are any. It fails on a bad problem.
+    pub fn checksum(&self) -> Result<Option<String>, Error> {
+        let files = match &self.origin {
+            Origin::File(path) => [path.clone()].into_iter().chain(read_problem(path)?.site_table).collect(),
+            Origin::Generated(_) => self.parts.clone(),
+        };
+        let mut sum = crc32fast::Hasher::new();
+        for file in &files {
+            sum.update(&std::fs::read(file).map_err(|error| Error::new(file, error))?);
+        }
+        Ok((!files.is_empty()).then(|| format!("{:08x}", sum.finalize())))
+    }
 }
 
 /// Instances, solvers and limits.
@@ -169,6 +186,7 @@ impl Suite {
             seed,
             chain,
             skip: entry.skip.clone(),
+            parts: entry.application.iter().chain(&entry.site_table).map(|path| folder.join(path)).collect(),
         };
         if let Some(path) = &entry.problem {
             if *entry
@@ -204,7 +222,7 @@ impl Suite {
                 for seed in each(&entry.seeds) {
                     let mut recipe = base.clone();
                     (recipe.sites, recipe.seed) = (sites.unwrap_or(base.sites), seed.unwrap_or(1));
-                    (recipe.devices, recipe.tightness) = (devices, tightness);
+                    (recipe.devices, recipe.tightness) = (devices, plain(tightness));
                     recipe.validate().map_err(|error| error.message)?;
                     self.cases.push(case(
                         instance_name(&recipe, entry),
@@ -254,10 +272,11 @@ fn contender(entry: &ShortOr<SolverEntry>) -> Result<Contender, String> {
 }
 
 fn base_recipe(entry: &InstancesEntry, folder: &Path) -> Result<Recipe, String> {
-    let family: Family = entry.family.as_ref().ok_or("give a family or a problem")?.parse()?;
+    let words = |error: fogcut_solver::Error| error.message;
+    let family: Family = entry.family.as_ref().ok_or("give a family or a problem")?.parse().map_err(words)?;
     let mut recipe = Recipe::new(family, family.default_sites(), 1);
     (recipe.equilibrium, recipe.operators) = (entry.equilibrium, entry.operators);
-    recipe.shape = entry.shape.as_deref().map(str::parse).transpose()?;
+    recipe.shape = entry.shape.as_deref().map(str::parse).transpose().map_err(words)?;
     if let Some(path) = &entry.application {
         recipe.application =
             Some(fogcut_formats::read_application(folder.join(path)).map_err(|error| error.to_string())?);
@@ -266,7 +285,7 @@ fn base_recipe(entry: &InstancesEntry, folder: &Path) -> Result<Recipe, String> 
         if !entry.sites.is_empty() {
             return Err("a site table has its own number of sites".into());
         }
-        let (sites, _) = fogcut_formats::read_sites(folder.join(path), Some(DEVICE_RATE))
+        let (sites, _) = fogcut_formats::internal::read_sites(folder.join(path), Some(PAPER_DEVICE_RATE))
             .map_err(|error| error.to_string())?;
         (recipe.sites, recipe.site_table) = (sites.len(), Some(sites));
     }

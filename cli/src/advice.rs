@@ -3,7 +3,8 @@
 use fogcut_formats::explain;
 use fogcut_formats::internal::some_of;
 use fogcut_formats::units::show_rate;
-use fogcut_solver::{Application, Objective, Plan, Problem, Resource, Site, Sites, frontier};
+use fogcut_solver::internal::memory_frontier;
+use fogcut_solver::{Application, Plan, Problem, Resource};
 
 use crate::terminal::count;
 
@@ -17,8 +18,7 @@ pub fn out_of_reach(problem: &Problem) -> Option<String> {
             application.operators().iter().map(|o| o.clone().cost(0.0).replicable(freed || o.replicable));
         let graph =
             Application::new(application.sources().to_vec(), operators, application.sinks().to_vec()).ok()?;
-        let sites = Sites::from_list([Site::new("any", 1.0).capacity(1.0)]).ok()?;
-        frontier(&Problem::builder(graph, sites).objective(Objective::Traffic).build().ok()?).ok()?.pop()
+        memory_frontier(graph).ok()?.pop()
     };
     let (now, freed) = (lightest(false)?, lightest(true)?);
     let rate: f64 = problem.sites().iter().map(|site| site.rate).sum();
@@ -51,7 +51,7 @@ pub fn overrun(problem: &Problem, plan: &Plan) -> Option<String> {
         let needs = placement
             .sites
             .iter()
-            .map(|&site| (site, problem.sites().get(site).rate * compute, problem.capacity(other, site)));
+            .map(|&site| (site, problem.sites().at(site).rate * compute, problem.capacity(other, site)));
         over.extend(needs.filter(|&(_, used, limit)| used > limit * (1.0 + 1e-12)));
     }
     let &(site, used, limit) = over.iter().max_by(|a, b| (a.1 / a.2).total_cmp(&(b.1 / b.2)))?;
@@ -74,7 +74,7 @@ pub fn needs_parallelism(problem: &Problem, plan: &Plan) -> Option<String> {
         let cores = placement
             .sites
             .iter()
-            .map(|&site| problem.sites().get(site))
+            .map(|&site| problem.sites().at(site))
             .map(|site| (site.rate * demand / site.relative_speed.unwrap_or(1.0), site.name, operator));
         over.extend(cores.filter(|need| need.0 > 1.0));
     }

@@ -25,7 +25,7 @@ pub fn list<'a>(problem: &'a Problem, plan: &Plan) -> Vec<Change<'a>> {
         problem.application().names(&cut.operators().filter(|&o| !other.contains(o)).collect())
     };
     let (mut changes, mut slots, nothing) = (Vec::new(), HashMap::new(), Cut::default());
-    for site in (0..plan.sites()).filter(|&site| previous.cut(site) != Some(plan.cut(site))) {
+    for site in (0..plan.site_count()).filter(|&site| previous.cut(site) != Some(plan.cut(site))) {
         let (old, new) = (previous.cut(site), plan.cut(site));
         let kind = match old {
             Some(_) => "moved",
@@ -99,7 +99,7 @@ pub fn write_csv(
         change.sites.iter().map(row)
     });
     let gone = gone.iter().map(|site| [site, "gone", "", ""].map(String::from));
-    fogcut_reports::write_csv(
+    fogcut_formats::internal::write_csv(
         out,
         [["site", "change", "stop", "start"].map(String::from)].into_iter().chain(moved).chain(gone),
     )

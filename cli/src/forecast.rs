@@ -21,10 +21,10 @@ pub fn json(deployment: &Deployment, prediction: &Prediction) -> Value {
     let name = |machine: usize| &deployment.machines()[machine].name;
     let bottleneck = |bottleneck: &Bottleneck| {
         let mut entry = match *bottleneck {
-            Bottleneck::Replica { operator, machine } => {
+            Bottleneck::Replica { operator, machine, .. } => {
                 json!({ "kind": "replica", "operator": deployment.application().operators()[operator].name, "machine": name(machine) })
             }
-            Bottleneck::Machine { machine } => json!({ "kind": "machine", "machine": name(machine) }),
+            Bottleneck::Machine { machine, .. } => json!({ "kind": "machine", "machine": name(machine) }),
             Bottleneck::Link { from, to, .. } => {
                 json!({ "kind": "link", "from": name(from), "to": name(to) })
             }
@@ -40,7 +40,7 @@ pub fn json(deployment: &Deployment, prediction: &Prediction) -> Value {
     json!({
         "throughput": prediction.throughput,
         "offered": prediction.offered,
-        "layers": Layer::ALL.into_iter().map(|layer| (layer.name(), prediction.leaving(layer))).collect::<Value>(),
+        "layers": Layer::ALL.iter().map(|&layer| (layer.name(), prediction.leaving(layer))).collect::<Value>(),
         "bottlenecks": prediction.bottlenecks.iter().map(bottleneck).collect::<Value>(),
         "machines": prediction.machines.iter().enumerate().map(|(index, busy)| json!({ "name": name(index), "utilisation": busy })).collect::<Value>(),
         "links": (0..prediction.links.len()).map(link).collect::<Value>(),
@@ -89,13 +89,13 @@ pub fn text(deployment: &Deployment, prediction: &Prediction) -> String {
         ]
     };
     let machine_of = |full: &Bottleneck| match *full {
-        Bottleneck::Machine { machine } | Bottleneck::Replica { machine, .. } => Some(machine),
+        Bottleneck::Machine { machine, .. } | Bottleneck::Replica { machine, .. } => Some(machine),
         _ => None,
     };
     let full_machines: std::collections::HashSet<usize> =
         prediction.bottlenecks.iter().filter_map(machine_of).collect();
     let mut rows = Vec::new();
-    for layer in Layer::ALL {
+    for &layer in Layer::ALL {
         rows.push(
             [layer.name(), &format!("{} out", show_rate(prediction.leaving(layer))), "", "", ""]
                 .map(String::from),
@@ -106,7 +106,7 @@ pub fn text(deployment: &Deployment, prediction: &Prediction) -> String {
             });
         rows.extend(busiest.into_iter().map(|index| {
             let copies = |node| {
-                Some(deployment.on(node).iter().filter(|&&machine| machine == index).count())
+                Some(deployment.machines_of(node).iter().filter(|&&machine| machine == index).count())
                     .filter(|&count| count > 0)
             };
             let named = |node| {
@@ -160,6 +160,6 @@ pub fn warn_of_unlinked(deployment: &Deployment) {
         .map(|hop| hop.map(|machine| deployment.machines()[machine].name.as_str()).join(" to "))
         .collect();
     if !hops.is_empty() {
-        crate::terminal::warn(&format!("no link limits some of the data, such as from {}", hops.join(", ")));
+        crate::terminal::warn(format!("no link limits some of the data, such as from {}", hops.join(", ")));
     }
 }

@@ -4,7 +4,9 @@ mod advice;
 mod changes;
 mod commands;
 mod forecast;
+mod inputs;
 mod options;
+mod steps;
 mod summary;
 mod terminal;
 
@@ -48,13 +50,6 @@ impl From<fogcut_solver::Status> for Exit {
 
 fn main() -> ExitCode {
     let exit = Cli::parse().command.run().unwrap_or_else(|error| {
-        // A reader that has seen enough, such as `head`, is no failure.
-        if error
-            .downcast_ref::<std::io::Error>()
-            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-        {
-            return Exit::Done;
-        }
         terminal::show_error(&error);
         let refused = error
             .downcast_ref::<fogcut_solver::Error>()

@@ -1,22 +1,23 @@
 //! Arguments that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fogcut_formats::units::{self, Dimension};
-use fogcut_formats::{Document, Overrides, read_plan, read_problem_with};
+use fogcut_formats::{Overrides, PreviousPlan, ProblemFile};
 use fogcut_oracle::Solver;
-use fogcut_solver::{Objective, Plan, Problem, Settings};
+use fogcut_solver::{Objective, Problem, Settings};
 
-use crate::terminal;
+use crate::{inputs, terminal};
 
 /// A parser for a quantity of 0 or more.
 pub fn quantity(dimension: Dimension) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         units::parse(text, dimension)
+            .map_err(|error| error.to_string())
             .and_then(|value| if value >= 0.0 { Ok(value) } else { Err("it must not be negative".into()) })
     }
 }
@@ -25,6 +26,7 @@ pub fn quantity(dimension: Dimension) -> impl Fn(&str) -> Result<f64, String> + 
 pub fn positive(dimension: Dimension) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         units::parse(text, dimension)
+            .map_err(|error| error.to_string())
             .and_then(|value| if value > 0.0 { Ok(value) } else { Err("it must be above 0".into()) })
     }
 }
@@ -47,10 +49,17 @@ pub fn solver() -> impl TypedValueParser<Value = Solver> {
 
 pub fn headroom(text: &str) -> Result<f64, String> {
     let fraction = quantity(Dimension::Ratio)(text)?;
-    if fraction > 1.0 && !text.contains('%') {
+    if fraction >= 1.0 && !text.contains('%') {
         return Err(format!("{text} could be {text}% or {}%; write the one that you mean", fraction * 100.0));
     }
     Ok(fraction)
+}
+
+pub fn move_cost(text: &str) -> Result<f64, String> {
+    if text.contains('%') {
+        return Err("this is an amount of the objective, not a part of it".into());
+    }
+    quantity(Dimension::Ratio)(text)
 }
 
 #[derive(Args)]
@@ -64,6 +73,12 @@ pub struct ProblemArgs {
     /// What to minimise, in place of the file's objective
     #[arg(long, value_parser = one_of([Objective::Ru, Objective::Compute, Objective::Traffic], Objective::name))]
     pub objective: Option<Objective>,
+    #[command(flatten)]
+    pub sites: SiteArgs,
+}
+
+#[derive(Args)]
+pub struct SiteArgs {
     /// Every limit must still hold when all rates rise by this much, such as 20%
     #[arg(long, value_name = "PERCENT", value_parser = headroom)]
     pub headroom: Option<f64>,
@@ -72,52 +87,20 @@ pub struct ProblemArgs {
     pub site_table: Option<PathBuf>,
 }
 
-impl ProblemArgs {
+impl SiteArgs {
     pub fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
-        (overrides.bandwidth, overrides.objective) = (self.bandwidth, self.objective);
-        (overrides.headroom, overrides.site_table) = (self.headroom.unwrap_or(0.0), self.site_table.clone());
+        (overrides.headroom, overrides.site_table) = (self.headroom, self.site_table.clone());
         overrides
     }
-
-    pub fn read(&self) -> Result<Document> {
-        read_document(&self.problem, &self.overrides())
-    }
 }
 
-/// Reads a problem, and shows its warnings.
-pub fn read_document(path: &Path, overrides: &Overrides) -> Result<Document> {
-    let document = read_problem_with(path, overrides)?;
-    document.warnings.iter().for_each(|warning| terminal::warn(warning));
-    Ok(document)
-}
-
-/// Says which file a problem was too large in.
-pub fn in_file(path: &Path) -> impl Fn(fogcut_solver::Error) -> anyhow::Error {
-    move |error| match error.kind {
-        fogcut_solver::ErrorKind::TooLarge => fogcut_formats::Error::new(path, error).into(),
-        _ => error.into(),
+impl ProblemArgs {
+    pub fn read(&self) -> Result<ProblemFile> {
+        let mut overrides = self.sites.overrides();
+        (overrides.bandwidth, overrides.objective) = (self.bandwidth, self.objective);
+        inputs::problem(&self.problem, &overrides)
     }
-}
-
-/// Reads a plan that must give each site a legal cut. It may be over a limit.
-pub fn read_legal_plan(path: &Path, problem: &Problem) -> Result<Plan> {
-    let refuse = |faults: String| {
-        fogcut_formats::Error::new(path, format!("this is not a plan for the problem: {faults}"))
-    };
-    let plan = read_plan(path)?.plan(problem).map_err(|faults| refuse(faults.join("; ")))?;
-    let is_legal = plan
-        .placements()
-        .iter()
-        .all(|placement| fogcut_solver::is_legal(problem.application(), placement.cut));
-    let violations = fogcut_solver::check(problem, &plan)?.violations;
-    let words: Vec<_> =
-        violations.iter().take(5).map(|fault| fogcut_formats::explain::violation(problem, fault)).collect();
-    if !is_legal {
-        return Err(refuse(words.join("; ")).into());
-    }
-    words.iter().for_each(|fault| terminal::warn(fault));
-    Ok(plan)
 }
 
 #[derive(Args)]
@@ -126,7 +109,7 @@ pub struct ReplanArgs {
     #[arg(long, value_name = "PLAN")]
     pub from: Option<PathBuf>,
     /// What each site that changes its cut adds to the objective
-    #[arg(long, value_name = "RU", requires = "from", value_parser = quantity(Dimension::Ratio))]
+    #[arg(long, value_name = "RU", requires = "from", value_parser = move_cost)]
     pub move_cost: Option<f64>,
 }
 
@@ -134,20 +117,8 @@ impl ReplanArgs {
     /// The problem with its previous plan, and the names of that plan's sites that are gone.
     pub fn apply(&self, problem: Problem, default_cost: f64) -> Result<(Problem, Vec<String>)> {
         let Some(path) = &self.from else { return Ok((problem, Vec::new())) };
-        let file = read_plan(path)?;
-        let (previous, gone) =
-            file.previous(&problem).map_err(|cause| fogcut_formats::Error::new(path, cause))?;
-        let gone: Vec<String> = gone.into_iter().map(str::to_owned).collect();
-        let is_known = |site| {
-            previous.cut(site).is_some() || previous.is_move(site, problem.application().smallest_cut())
-        };
-        if !gone.is_empty() && !(0..problem.sites().len()).any(is_known) {
-            terminal::warn(&format!(
-                "{} has none of this problem's sites; is it the right plan?",
-                path.display()
-            ));
-        }
-        Ok((problem.with_previous(previous, self.move_cost.unwrap_or(default_cost))?, gone))
+        let PreviousPlan { cuts, gone_sites, .. } = inputs::previous_plan(path, &problem)?;
+        Ok((problem.with_previous(cuts, self.move_cost.unwrap_or(default_cost))?, gone_sites))
     }
 }
 
@@ -181,9 +152,6 @@ pub struct SearchArgs {
     /// Stop once the plan is proven to be this close to the optimum, such as 1e-4 or 1%
     #[arg(long, default_value = "1e-9", value_parser = quantity(Dimension::Ratio))]
     gap: f64,
-    /// Bmin of rcs, as a part of the budget
-    #[arg(long, value_name = "PERCENT", default_value = "60%", value_parser = quantity(Dimension::Ratio))]
-    rcs_floor: f64,
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -191,20 +159,25 @@ pub struct SearchArgs {
 impl SearchArgs {
     pub fn settings(&self) -> Settings {
         let mut settings = self.limits.settings();
-        (settings.gap, settings.rcs_floor) = (self.gap, self.rcs_floor);
+        settings.gap = self.gap;
         settings
     }
 }
 
-pub fn is_json(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+/// The settings of every algorithm.
+#[derive(Args)]
+pub struct TuningArgs {
+    #[command(flatten)]
+    search: SearchArgs,
+    /// Bmin of rcs, as a part of the budget
+    #[arg(long, value_name = "PERCENT", default_value = "60%", value_parser = quantity(Dimension::Ratio))]
+    rcs_floor: f64,
 }
 
-/// Refuses an output that would replace one of the inputs.
-pub fn spare<'a>(output: Option<&Path>, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Some(target) = output.and_then(|output| output.canonicalize().ok()) else { return Ok(()) };
-    match inputs.into_iter().find(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        Some(input) => Err(fogcut_formats::Error::new(input, "the output would replace this input").into()),
-        None => Ok(()),
+impl TuningArgs {
+    pub fn settings(&self) -> Settings {
+        let mut settings = self.search.settings();
+        settings.rcs_floor = self.rcs_floor;
+        settings
     }
 }

@@ -73,7 +73,7 @@ fn groups(problem: &Problem, placements: &[Placement]) -> String {
     let hidden = shown.split_off(shown.len().min(MOST_GROUPS));
     let mut rows = vec![["Runs at the site", "Sites", "Traffic", "Which"].map(String::from)];
     for Placement { cut, sites, .. } in shown {
-        let rate: f64 = sites.iter().map(|&site| problem.sites().get(site).rate).sum();
+        let rate: f64 = sites.iter().map(|&site| problem.sites().at(site).rate).sum();
         rows.push([
             operators(problem, cut),
             sites.len().to_string(),
@@ -96,10 +96,10 @@ fn facts(
     stopped: Option<Stop>,
     placements: &[Placement],
 ) -> Vec<[String; 2]> {
-    let Figures { cru, nru, traffic, moves, objective, .. } = solution.figures;
+    let Figures { cru, nru, traffic, moves, objective_value: objective, .. } = solution.figures;
     let mut rows = Vec::new();
     let mut row = |label: &str, text: String| rows.push([label.to_owned(), text]);
-    match (problem.objective(), nru, problem.weights()) {
+    match (problem.objective(), nru, (problem.compute_weight(), problem.network_weight())) {
         (Objective::Ru, Some(nru), (compute, network)) => {
             row(
                 "RU",
@@ -154,7 +154,7 @@ fn fullest(problem: &Problem, placements: &[Placement]) -> String {
     for placement in placements {
         let compute = problem.compute(problem.resource(), placement.cut);
         for &site in placement.sites.iter().filter(|_| compute > 0.0) {
-            let full = problem.sites().get(site).rate * compute / problem.capacity(problem.resource(), site);
+            let full = problem.sites().at(site).rate * compute / problem.capacity(problem.resource(), site);
             if full > top.get(2).map_or(0.0, |third| third.0) {
                 top.insert(top.partition_point(|other| other.0 >= full), (full, site));
                 top.truncate(3);

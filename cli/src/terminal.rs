@@ -1,5 +1,6 @@
 //! Standard output and error, progress, and Ctrl-C.
 
+use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,7 +22,7 @@ pub fn note(text: &str) {
     }
 }
 
-pub fn warn(text: &str) {
+pub fn warn(text: impl Display) {
     note(&format!("warning: {text}"));
 }
 
@@ -42,12 +43,26 @@ pub fn show_error(error: &anyhow::Error) {
 /// Writes a result to a file, atomically, or else to standard output.
 pub fn emit(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     if let Some(path) = file {
-        return fogcut_formats::write_atomically(path, write);
+        return fogcut_formats::internal::write_atomically(path, write);
     }
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     // Flushing first shows a closed pipe as such, even where a CSV writer has wrapped its error.
     let written = write(&mut out);
-    out.flush().and(written)
+    match out.flush().and(written) {
+        // A reader that has seen enough, such as `head`, changes neither the exit status nor the files written.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            READER_GONE.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        result => result,
+    }
+}
+
+static READER_GONE: AtomicBool = AtomicBool::new(false);
+
+/// Whether standard output is a pipe that was found closed.
+pub fn is_reader_gone() -> bool {
+    READER_GONE.load(Ordering::Relaxed)
 }
 
 pub fn print(text: &str) -> io::Result<()> {
@@ -79,7 +94,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn percent(fraction: f64) -> String {
-    format!("{}%", fogcut_formats::units::show_number(100.0 * fraction, 4))
+    fogcut_formats::units::show_percent(fraction, 4)
 }
 
 /// The first few of some names, and how many more there are.
@@ -121,4 +136,8 @@ pub fn interrupt() -> Arc<AtomicBool> {
         flag
     });
     FLAG.clone()
+}
+
+pub fn is_interrupted() -> bool {
+    interrupt().load(Ordering::Relaxed)
 }

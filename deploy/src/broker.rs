@@ -39,6 +39,19 @@ struct Listener {
     key_file: Option<String>,
 }
 
+impl Listener {
+    /// Mosquitto takes half a TLS setup without complaint, and then listens in plain text.
+    fn fault(&self) -> Option<&'static str> {
+        let has_tls = self.cert_file.is_some();
+        if has_tls != self.key_file.is_some() || (self.ca_file.is_some() && !has_tls) {
+            Some("TLS needs both a cert_file and a key_file, and a ca_file needs TLS")
+        } else {
+            (self.password_file.is_none() && self.ca_file.is_none())
+                .then_some("a listener needs a password_file, or a ca_file to check clients' certificates")
+        }
+    }
+}
+
 impl Default for BrokerSettings {
     fn default() -> Self {
         let [ca_file, cert_file, key_file, username, password] = [const { None }; 5];
@@ -91,10 +104,16 @@ impl BrokerSettings {
                 "a value is empty, or holds a line break or another control character",
             ));
         }
-        if open.is_some_and(|open| {
-            open.password_file.is_none() && (open.ca_file.is_none() || open.cert_file.is_none())
-        }) {
-            return Err(text.error_at(&[Step::Key("listener")], "a listener needs a password_file, or a ca_file and a cert_file to check clients' certificates"));
+        if let Some(cause) = open.and_then(Listener::fault) {
+            return Err(text.error_at(&[Step::Key("listener")], cause));
+        }
+        if settings.cert_file.is_some() != settings.key_file.is_some()
+            || (settings.cert_file.is_some() && settings.ca_file.is_none())
+        {
+            return Err(Error::new(
+                path,
+                "a bridge's cert_file and key_file go together, and need a ca_file",
+            ));
         }
         Ok(settings)
     }
@@ -120,7 +139,11 @@ impl BrokerSettings {
         });
         let plain = (self.password.is_some() && self.ca_file.is_none())
             .then(|| "there is no ca_file, so the password will cross the network unencrypted".into());
-        unaddressed.chain(unused).chain(closed).chain(plain).collect()
+        let bare =
+            self.listener.as_ref().is_some_and(|open| open.cert_file.is_none()).then(|| {
+                "the [listener] has no cert_file, so it takes passwords and data unencrypted".into()
+            });
+        unaddressed.chain(unused).chain(closed).chain(plain).chain(bare).collect()
     }
 
     pub(crate) fn configuration(&self, layout: &Layout, host: usize) -> String {

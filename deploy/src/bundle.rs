@@ -1,14 +1,17 @@
 //! The files that a deployment is made of.
 
+use std::collections::HashSet;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use fogcut_formats::internal::create_folder;
-use fogcut_formats::write_atomically;
+use fogcut_formats::internal::write_atomically;
 
 use crate::rewrite::{Rewrite, token};
 use crate::{BrokerSettings, Flow, Layout};
+
+const PARTS: [&str; 2] = ["flows", "brokers"];
 
 /// Writes each flow, each host's broker configuration and Node-RED's settings into a folder.
 /// Returns a row for each host: its name, and the paths of its flow and configuration.
@@ -20,7 +23,7 @@ pub fn write_bundle(
 ) -> io::Result<Vec<[String; 3]>> {
     let file =
         |name: &str, text: String| write_atomically(folder.join(name), |out| out.write_all(text.as_bytes()));
-    ["flows", "brokers"].iter().try_for_each(|part| create_folder(&folder.join(part)))?;
+    PARTS.iter().try_for_each(|part| create_folder(&folder.join(part)))?;
     // A bridge's configuration may hold a password.
     std::fs::set_permissions(folder.join("brokers"), PermissionsExt::from_mode(0o700))?;
     file("settings.js", settings.engine_settings(serde_json::Value::Null))?;
@@ -40,4 +43,17 @@ pub fn write_bundle(
             .map(|()| [host.name.clone(), flow_file(host.program), broker_file])
     };
     layout.hosts.iter().enumerate().map(row).collect()
+}
+
+/// The flows and configurations in a folder that are not among a bundle's rows, as an earlier plan's may be.
+pub fn leftovers(folder: &Path, rows: &[[String; 3]]) -> io::Result<Vec<String>> {
+    let (current, mut found) = (rows.iter().flat_map(|row| &row[1..]).collect::<HashSet<_>>(), Vec::new());
+    for part in PARTS {
+        for entry in folder.join(part).read_dir()? {
+            found.push(format!("{part}/{}", entry?.file_name().display()));
+        }
+    }
+    found.retain(|file| !current.contains(file));
+    found.sort();
+    Ok(found)
 }

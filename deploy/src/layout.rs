@@ -107,7 +107,7 @@ impl Layout {
         for placement in plan.placements() {
             let here: Vec<NodeId> =
                 application.nodes().filter(|&node| application.is_at_site(node, placement.cut)).collect();
-            for site in placement.sites.iter().map(|&site| sites.get(site)) {
+            for site in placement.sites.iter().map(|&site| sites.at(site)) {
                 if site.name.eq_ignore_ascii_case("cloud") {
                     return Err(Error::new(
                         &flow.path,
@@ -153,7 +153,7 @@ impl Layout {
             .map(|(program, machine)| Host { name: machine.name.clone(), program, rates: HashMap::new() })
             .collect();
         for node in application.nodes() {
-            for (replica, &machine) in deployment.on(node).iter().enumerate() {
+            for (replica, &machine) in deployment.machines_of(node).iter().enumerate() {
                 programs[machine].nodes.insert(of[&node]);
                 let rate = match node {
                     NodeId::Source(source) => Some(deployment.rates(source)[replica]),
@@ -163,8 +163,9 @@ impl Layout {
             }
         }
         for edge in application.edges().iter().filter(|edge| !deployment.is_paired(edge)) {
-            let (key, takers) = ((of[&edge.from], of[&edge.to]), deployment.on(edge.to));
-            for &from in deployment.on(edge.from).iter().filter(|&&from| takers.iter().any(|&to| to != from))
+            let (key, takers) = ((of[&edge.from], of[&edge.to]), deployment.machines_of(edge.to));
+            for &from in
+                deployment.machines_of(edge.from).iter().filter(|&&from| takers.iter().any(|&to| to != from))
             {
                 programs[from].sends.insert(key, takers.to_vec());
                 takers.iter().for_each(|&to| _ = programs[to].receives.insert(key));

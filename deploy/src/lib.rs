@@ -21,7 +21,7 @@ mod rewrite;
 mod testbed;
 
 pub use broker::BrokerSettings;
-pub use bundle::write_bundle;
+pub use bundle::{leftovers, write_bundle};
 pub use flow::Flow;
 pub use layout::Layout;
 pub use testbed::{Comparison, Measured, Samples, Trial, profile};

@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
+use fogcut_solver::NodeId;
+use fogcut_solver::internal::suggestion;
 use fogcut_solver::throughput::{Deployment, Layer, Link, Machine};
-use fogcut_solver::{NodeId, suggestion};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::error::quoted;
+use crate::files::tidied;
 use crate::problem::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
 use crate::problem::{warnings, write::to_toml};
 use crate::text::{Step, Text};
 use crate::value::{Count, Name, Rate, Ratio, Time, plain};
-use crate::{Error, FORMAT};
+use crate::{Error, FORMAT, Warning};
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,6 +59,7 @@ struct Shape {
 }
 
 /// A deployment, with what its file says beside it. Its operators need not be placed yet.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DeploymentFile {
     /// The deployment.
@@ -64,7 +67,7 @@ pub struct DeploymentFile {
     /// The name that the file gives it.
     pub name: Option<String>,
     /// Assumed figures, and keys with no effect.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     text: Text,
 }
 
@@ -81,13 +84,13 @@ pub fn read_deployment(path: impl AsRef<Path>) -> Result<DeploymentFile, Error> 
 /// # Errors
 /// As for [`read_deployment`].
 pub fn parse_deployment(path: impl AsRef<Path>, text: &str) -> Result<DeploymentFile, Error> {
-    DeploymentFile::parse(Text::new(path, text.to_owned()))
+    DeploymentFile::parse(Text::new(path, tidied(text).into()))
 }
 
 impl DeploymentFile {
     fn parse(text: Text) -> Result<Self, Error> {
         let file: Shape = text.parse_versioned(|file: &Shape| file.format).map_err(|error| {
-            match text.parse::<crate::problem::shape::ProblemFile>().is_ok_and(|problem| problem.sites.is_some()) {
+            match text.parse::<crate::problem::shape::ProblemShape>().is_ok_and(|problem| problem.sites.is_some()) {
                 true => Error::new(&text.path, "this is a problem, not a deployment; where a command takes a problem, its plan must follow"),
                 false => error,
             }
@@ -149,7 +152,7 @@ impl DeploymentFile {
         for (index, sink) in file.sinks.iter().enumerate() {
             deployment.place(NodeId::Sink(index), on("sinks", index, &sink.on)?);
         }
-        let warnings = doubts(&file, &deployment);
+        let warnings = Warning::list(doubts(&file, &deployment));
         Ok(Self { deployment, name: file.name.map(|name| name.0), warnings, text })
     }
 
@@ -158,24 +161,33 @@ impl DeploymentFile {
         self.text.locate(fault)
     }
 
-    /// The deployment as TOML. A source's rate is that of its first replica.
-    pub fn to_toml(&self) -> String {
-        to_toml(&[], &self.shape())
+    /// The deployment as TOML.
+    ///
+    /// # Errors
+    /// A file cannot hold it: it is that of a plan, names an unknown machine, or feeds a source unevenly.
+    pub fn to_toml(&self) -> Result<String, Error> {
+        Ok(to_toml(&[], &self.shape()?))
     }
 
     /// The deployment as JSON.
-    pub fn to_json(&self) -> String {
-        format!("{:#}\n", serde_json::json!(self.shape()))
+    ///
+    /// # Errors
+    /// As for [`to_toml`](Self::to_toml).
+    pub fn to_json(&self) -> Result<String, Error> {
+        Ok(format!("{:#}\n", serde_json::json!(self.shape()?)))
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> Result<Shape, Error> {
         let deployment = &self.deployment;
+        if let Some(cause) = unwritable(deployment) {
+            return Err(Error::new(&self.text.path, format!("a deployment file cannot hold {cause}")));
+        }
         let names = |machines: &[usize]| -> Vec<Name> {
             machines.iter().map(|&machine| deployment.machines()[machine].name.as_str().into()).collect()
         };
         let (mut sources, mut operators, mut sinks) = graph::entries(deployment.application());
         for node in deployment.application().nodes() {
-            let on = Some(names(deployment.on(node)));
+            let on = Some(names(deployment.machines_of(node)));
             match node {
                 NodeId::Source(index) => {
                     (sources[index].on, sources[index].rate) =
@@ -196,7 +208,7 @@ impl DeploymentFile {
             bandwidth: Rate(link.bandwidth),
             delay: (link.delay > 0.0).then_some(Time(link.delay)),
         };
-        Shape {
+        Ok(Shape {
             format: Some(FORMAT),
             name: self.name.as_deref().map(Into::into),
             send_speed: deployment.send_speed().map(Rate),
@@ -205,7 +217,19 @@ impl DeploymentFile {
             sources,
             operators,
             sinks,
-        }
+        })
+    }
+}
+
+fn unwritable(deployment: &Deployment) -> Option<&'static str> {
+    let (application, machines) = (deployment.application(), deployment.machines().len());
+    let is_uneven = |source| deployment.rates(source).windows(2).any(|pair| pair[0] != pair[1]);
+    if deployment.is_from_plan() {
+        Some("a plan's budget and its cloud with no limit")
+    } else if application.nodes().flat_map(|node| deployment.machines_of(node)).any(|&on| on >= machines) {
+        Some("a replica on a machine that does not exist")
+    } else {
+        (0..application.sources().len()).any(is_uneven).then_some("a source whose replicas differ in rate")
     }
 }
 
@@ -219,7 +243,7 @@ fn doubts(file: &Shape, deployment: &Deployment) -> Vec<String> {
         doubts.push("cost and window had no effect: throughput depends on speed, not on memory".into());
     }
     let copied = application.operators().iter().enumerate().filter(|(index, operator)| {
-        !operator.replicable && deployment.on(NodeId::Operator(*index)).len() > 1
+        !operator.replicable && deployment.machines_of(NodeId::Operator(*index)).len() > 1
     });
     doubts.extend(copied.map(|(_, operator)| {
         format!("{} is not replicable, but has several replicas", quoted(&operator.name))

@@ -19,6 +19,7 @@ pub struct Error {
     /// The cause.
     pub message: String,
     /// The text around the place, and how many of its characters come before it.
+    #[doc(hidden)]
     pub excerpt: Option<(String, usize)>,
 }
 
@@ -35,6 +36,7 @@ impl Error {
     }
 
     /// The same error, on that line.
+    #[doc(hidden)]
     #[must_use]
     pub fn on_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }

@@ -9,6 +9,7 @@ use crate::units::{show_number, show_rate, show_size};
 const SITES_SHOWN: usize = 10;
 
 /// An amount of a resource: bytes, or cores.
+#[doc(hidden)]
 pub fn amount(resource: Resource, value: f64) -> String {
     if resource == Resource::Cpu {
         format!("{} core{}", show_number(value, 4), if value == 1.0 { "" } else { "s" })
@@ -28,9 +29,7 @@ pub fn no_plan(problem: &Problem, outcome: &Outcome) -> Option<String> {
     let budget = show_rate(problem.bandwidth().unwrap_or(f64::INFINITY));
     let Some(why) = &outcome.infeasibility else {
         return match (outcome.status, outcome.stopped) {
-            (Status::Relaxed, _) => Some(format!(
-                "this algorithm's plan is over the budget of {budget}, though a legal plan exists"
-            )),
+            (Status::Relaxed, _) => Some(format!("this algorithm's plan is over the budget of {budget}")),
             (Status::Unknown, Some(stop)) => {
                 Some(format!("the search was stopped ({}) before it had a plan", stop.name()))
             }
@@ -58,7 +57,7 @@ pub fn no_plan(problem: &Problem, outcome: &Outcome) -> Option<String> {
 }
 
 fn mend(problem: &Problem, unfit: &UnfitSite) -> String {
-    let (site, resource) = (problem.sites().get(unfit.site), problem.resource());
+    let (site, resource) = (problem.sites().at(unfit.site), problem.resource());
     let capacity = unfit.min_capacity.map(|least| {
         let has = amount(resource, problem.capacity(resource, unfit.site));
         format!("a capacity of {} ({}; it has {has})", amount(resource, least), at_least(least))
@@ -79,13 +78,13 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
     let name = |operator: usize| quoted(&problem.application().operators()[operator].name);
     let over = |used: f64, limit: f64| format!("{}% over", show_number((used / limit - 1.0) * 100.0, 3));
     match *violation {
-        Violation::NotReplicable { site: at, operator } => {
+        Violation::NotReplicable { site: at, operator, .. } => {
             format!("{} runs {}, which is not replicable", site(at), name(operator))
         }
-        Violation::MissingPinned { site: at, operator } => {
+        Violation::MissingPinned { site: at, operator, .. } => {
             format!("{} does not run {}, which is pinned or feeds a local sink", site(at), name(operator))
         }
-        Violation::MissingUpstream { site: at, operator, upstream } => {
+        Violation::MissingUpstream { site: at, operator, upstream, .. } => {
             format!(
                 "{} runs {} without {}, which is upstream of it",
                 site(at),
@@ -93,11 +92,11 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
                 name(upstream)
             )
         }
-        Violation::Capacity { site: at, used, limit } => {
-            let [used, limit] = [used, limit].map(|value| amount(problem.resource(), value));
+        Violation::Capacity { site: at, resource, used, limit, .. } => {
+            let [used, limit] = [used, limit].map(|value| amount(resource, value));
             format!("{} needs {used}, more than its capacity of {limit}", site(at))
         }
-        Violation::Uplink { site: at, used, limit } => {
+        Violation::Uplink { site: at, used, limit, .. } => {
             format!(
                 "{} sends {}, {} its uplink of {}",
                 site(at),
@@ -106,7 +105,7 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
                 show_rate(limit)
             )
         }
-        Violation::Budget { used, limit } => {
+        Violation::Budget { used, limit, .. } => {
             format!(
                 "the traffic of {} is {} the bandwidth budget of {}",
                 show_rate(used),
@@ -114,7 +113,7 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
                 show_rate(limit)
             )
         }
-        other => format!("{other:?}"),
+        _ => format!("{violation:?}"),
     }
 }
 
@@ -122,19 +121,19 @@ pub fn violation(problem: &Problem, violation: &Violation) -> String {
 pub fn bottleneck(deployment: &Deployment, bottleneck: &Bottleneck) -> String {
     let name = |machine: usize| quoted(&deployment.machines()[machine].name);
     match *bottleneck {
-        Bottleneck::Replica { operator, machine } => {
+        Bottleneck::Replica { operator, machine, .. } => {
             format!(
                 "operator {} on {}, where one replica has at most one core",
                 quoted(&deployment.application().operators()[operator].name),
                 name(machine)
             )
         }
-        Bottleneck::Machine { machine } => format!(
+        Bottleneck::Machine { machine, .. } => format!(
             "the processor of {}, with its {}",
             name(machine),
             amount(Resource::Cpu, deployment.machines()[machine].cores)
         ),
-        Bottleneck::Link { link, from, to } => {
+        Bottleneck::Link { link, from, to, .. } => {
             format!(
                 "the link from {} to {}, of {}",
                 name(from),

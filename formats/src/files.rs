@@ -1,5 +1,6 @@
 //! Bytes to text, and text to files.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -24,7 +25,7 @@ pub(crate) fn open(path: &Path, limit: u64) -> Result<File, Error> {
 }
 
 /// UTF-8 from UTF-8 or UTF-16, without the byte-order mark.
-pub(crate) fn decoded(bytes: impl Read) -> impl Read {
+pub(crate) fn decoded(bytes: File) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
@@ -43,7 +44,18 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     if text.contains('\0') {
         return Err(Error::new(path, NOT_TEXT));
     }
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    Ok(if text.contains('\r') { tidied(&text).into_owned() } else { text })
+}
+
+/// Text with no byte-order mark, whose lines end in `\n`.
+pub(crate) fn tidied(text: &str) -> Cow<'_, str> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
+/// Whether a file's name ends in that extension, in any letter case.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Writes a file so that it is never seen half written: on any failure, an existing one stays whole.

@@ -5,7 +5,7 @@ use std::path::Path;
 use fogcut_solver::knapsack::Knapsack;
 
 use crate::error::quoted;
-use crate::files::read_text;
+use crate::files::{read_text, tidied};
 use crate::{Error, limits};
 
 /// Reads a knapsack file.
@@ -22,7 +22,7 @@ pub fn read_knapsack(path: impl AsRef<Path>) -> Result<Knapsack, Error> {
 /// As for [`read_knapsack`].
 pub fn parse_knapsack(path: impl AsRef<Path>, text: &str) -> Result<Knapsack, Error> {
     let (mut numbers, mut opened, mut found) = (Vec::new(), None, 0);
-    for (index, line) in text.lines().enumerate() {
+    for (index, line) in tidied(text).lines().enumerate() {
         let fault = |cause: String| Error::new(&path, cause).on_line(index + 1);
         numbers.clear();
         for word in line.split_whitespace() {

@@ -3,7 +3,8 @@
 use crate::error::quoted;
 
 /// Which mark comes before the decimals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) enum Decimal {
     #[serde(rename = ".")]
     Point,

@@ -52,6 +52,8 @@ pub struct Record {
     pub planned: usize,
     /// A name that fixes the instance.
     pub instance: String,
+    /// A checksum of the user's own files that it came from, which its name does not fix.
+    pub checksum: Option<String>,
     /// The set of instances that it is reported with.
     pub group: String,
     /// Its sites.
@@ -64,6 +66,8 @@ pub struct Record {
     pub seed: u64,
     /// The solver's name.
     pub solver: String,
+    /// The built-in algorithm behind it, unless it is an outside command.
+    pub algorithm: Option<String>,
     /// The solver's command or settings, and its limits.
     pub setup: String,
     /// The seconds it was allowed.
@@ -73,7 +77,7 @@ pub struct Record {
     /// What went wrong.
     pub detail: Option<String>,
     /// The legal plan's objective.
-    pub objective: Option<f64>,
+    pub objective_value: Option<f64>,
     /// Its CRU.
     pub cru: Option<f64>,
     /// Its NRU.
@@ -101,7 +105,7 @@ impl Record {
     pub fn refute(&mut self, best: f64) {
         // The extra thousandth is for the rounding of the two sums.
         let is_above = |value: f64| value - best > 1.001 * fogcut_solver::OPTIMAL_GAP * value;
-        let claim = match (self.verdict, self.objective, self.lower_bound) {
+        let claim = match (self.verdict, self.objective_value, self.lower_bound) {
             (Verdict::Infeasible, ..) => "that there is no plan".to_owned(),
             (Verdict::Optimal, Some(value), _) if is_above(value) => format!("that {value} is optimal"),
             (Verdict::Optimal | Verdict::Feasible, _, Some(bound)) if is_above(bound) => {

@@ -4,11 +4,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use fogcut_solver::{Subject, suggestion};
+use fogcut_solver::Subject;
+use fogcut_solver::internal::suggestion;
 use serde::Deserialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::files::read_text;
+use crate::files::{has_extension, read_text};
 use crate::{Error, FORMAT, limits};
 
 /// A step on the way from the top of a document to a value.
@@ -19,14 +20,11 @@ pub enum Step<'a> {
 }
 
 /// A file's text. It is JSON if its name ends in `.json`, and TOML otherwise.
+#[derive(Clone, Debug)]
 pub struct Text {
     pub path: PathBuf,
     pub text: String,
     json: bool,
-}
-
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 impl Text {

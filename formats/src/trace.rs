@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::{Sites, suggestion};
+use fogcut_solver::Sites;
+use fogcut_solver::internal::suggestion;
 
 use crate::error::{quoted, some_of};
 use crate::problem::Loads;
 use crate::table::{Table, folded, is_total, text_cell, trimmed};
 use crate::units::{self, Dimension};
-use crate::{Document, Error};
+use crate::{Error, ProblemFile};
 
 /// One row of a [`Trace`].
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,13 @@ pub struct TraceStep {
     pub time: String,
     /// Each site's bytes a second, in the problem's order.
     pub rates: Vec<f64>,
+}
+
+impl TraceStep {
+    /// A step for [`write_trace`].
+    pub fn new(time: impl Into<String>, rates: Vec<f64>) -> Self {
+        Self { time: time.into(), rates }
+    }
 }
 
 /// The steps of a trace file. Only one row of a CSV is in memory at a time.
@@ -34,8 +42,8 @@ impl Trace {
     ///
     /// # Errors
     /// The file cannot be read, or its header names an unknown site or misses one.
-    pub fn open(path: impl AsRef<Path>, document: &Document) -> Result<Self, Error> {
-        let (sites, loads) = (document.problem.sites(), document.loads.clone());
+    pub fn open(path: impl AsRef<Path>, file: &ProblemFile) -> Result<Self, Error> {
+        let (sites, loads) = (file.problem.sites(), file.loads.clone());
         let finder = sites.finder();
         let loose = std::cell::LazyCell::new(|| by_folded_name(sites));
         let find = |heading: &str| finder(heading).or_else(|| finder(heading.strip_prefix('\'')?));
@@ -120,20 +128,24 @@ impl Iterator for Trace {
     }
 }
 
-/// Writes a trace for a problem, from a label and each site's bytes a second at each step.
-/// Where the problem counts devices, each rate becomes the nearest whole number of them.
+/// Writes a trace for a problem. Where the problem counts devices, each rate becomes the nearest
+/// whole number of them.
 ///
 /// # Errors
-/// `out` fails.
+/// `out` fails, or a step does not have one rate for each site.
 pub fn write_trace(
     out: impl Write,
-    document: &Document,
-    steps: impl IntoIterator<Item = (String, Vec<f64>)>,
+    file: &ProblemFile,
+    steps: impl IntoIterator<Item = TraceStep>,
 ) -> io::Result<()> {
-    let (mut out, loads) = (csv::Writer::from_writer(out), &document.loads);
+    let (mut out, loads) = (csv::Writer::from_writer(out), &file.loads);
     out.write_field("time")?;
-    out.write_record(document.problem.sites().iter().map(|site| text_cell(site.name).into_owned()))?;
-    for (time, rates) in steps {
+    out.write_record(file.problem.sites().iter().map(|site| text_cell(site.name).into_owned()))?;
+    for TraceStep { time, rates } in steps {
+        if rates.len() != file.problem.sites().len() {
+            let cause = format!("the step {} does not have one rate for each site", quoted(&time));
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+        }
         out.write_field(text_cell(&time).as_bytes())?;
         let value = |(site, rate): (usize, &f64)| {
             loads.device_rate_at(site).map_or(rate / loads.bare_rate(), |each| (rate / each).round())

@@ -31,7 +31,16 @@ pub enum Dimension {
 ///
 /// # Errors
 /// The text is not such a quantity, or could be read two ways. The message says which.
-pub fn parse(text: &str, dimension: Dimension) -> Result<f64, String> {
+pub fn parse(text: &str, dimension: Dimension) -> Result<f64, ParseError> {
+    read(text, dimension).map_err(ParseError)
+}
+
+/// Why a text is not a quantity.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParseError(String);
+
+pub(crate) fn read(text: &str, dimension: Dimension) -> Result<f64, String> {
     let (reading, unit) = number::split(text.trim())?;
     if let Reading::Either { mark: Decimal::Comma, fraction, whole } = reading {
         return Err(format!("{}; write the one that you mean", number::both_readings(text, fraction, whole)));
@@ -135,6 +144,7 @@ fn bytes(amount: &str, unit: &str, is_rate: bool) -> Result<Option<f64>, String>
 }
 
 /// A number to that many significant digits, without trailing zeros, and with an exponent only if extreme.
+#[doc(hidden)]
 pub fn show_number(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value);
     if rounded == 0.0 || (1e-4..1e15).contains(&rounded.abs()) {
@@ -161,8 +171,15 @@ pub fn show_rate(bytes_a_second: f64) -> String {
 }
 
 /// Seconds for a person, such as `420 µs`.
+#[doc(hidden)]
 pub fn show_time(seconds: f64) -> String {
     let (scale, unit) =
         [(1.0, "s"), (1e-3, "ms")].into_iter().find(|unit| seconds >= unit.0).unwrap_or((1e-6, "µs"));
     format!("{} {unit}", show_number(seconds / scale, 3))
+}
+
+/// A fraction as a percentage, to that many significant digits.
+#[doc(hidden)]
+pub fn show_percent(fraction: f64, digits: usize) -> String {
+    format!("{}%", show_number(100.0 * fraction, digits))
 }

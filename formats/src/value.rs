@@ -1,9 +1,7 @@
 //! Values in TOML and JSON that may be written as a number or as text.
 
-use std::borrow::Cow;
 use std::fmt;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -52,13 +50,14 @@ macro_rules! value_type {
             }
         }
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        #[cfg(test)]
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!({ "type": [$number_kind, "string"], "description": $expected })
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({ "type": [$number_kind, "string"], "description": $expected })
             }
         }
     };
@@ -66,7 +65,7 @@ macro_rules! value_type {
 
 macro_rules! quantity {
     ($name:ident, $expected:literal) => {
-        value_type!($name(f64), "number", $expected, Some, |text| units::parse(text, Dimension::$name));
+        value_type!($name(f64), "number", $expected, Some, |text| units::read(text, Dimension::$name));
 
         impl Copy for $name {}
 
@@ -97,9 +96,10 @@ pub fn plain(quantity: Option<impl Into<f64>>) -> Option<f64> {
 }
 
 /// A value with a short form, which is a string, and a long one, which is a table or a list.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
-#[schemars(inline)]
+#[cfg_attr(test, schemars(inline))]
 pub enum ShortOr<T> {
     /// The string.
     Short(Name),

@@ -1,7 +1,7 @@
 //! Each importer on the project's own examples, and on malformed jobs.
 
 use fogcut_formats::import::{Imported, parse_job, read_job};
-use fogcut_solver::Figure;
+use fogcut_solver::OperatorFigure;
 
 fn example(name: &str) -> Imported {
     read_job(format!("{}/../examples/import/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -15,7 +15,7 @@ fn operators(imported: &Imported) -> Vec<String> {
             .iter()
             .map(|i| if i.share == 1.0 { i.from.clone() } else { format!("{}*{}", i.from, i.share) })
             .collect();
-        let marks = [(o.assumed.contains(&Figure::Selectivity), "?"), (!o.replicable, "!")]
+        let marks = [(o.assumed.contains(&OperatorFigure::Selectivity), "?"), (!o.replicable, "!")]
             .map(|(is, mark)| if is { mark } else { "" });
         format!("{}<{} {}{}", o.name, inputs.join(","), o.selectivity, marks.concat())
     };
@@ -74,7 +74,7 @@ fn a_flink_chain_is_one_operator_and_says_how_to_split_it() {
         {"id":"2","description":"sum<br/>+- Sink: k<br/>","inputs":[{"id":"1","ship_strategy":"HASH"}]}]}}"#;
     let imported = parse_job("plan.json", plan).unwrap();
     assert_eq!(operators(&imported), ["a -> b<Source: s 1?", "sum<a -> b 1?!"]);
-    assert!(imported.warnings[0].contains("pipeline.operator-chaining.enabled"));
+    assert!(imported.warnings[0].message.contains("pipeline.operator-chaining.enabled"));
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn dot_attributes_are_figures() {
         ["detect<camera 0.05", "thumbnail<camera 0.1", "census<detect 0.01!"]
     );
     let slip = parse_job("job.dot", "digraph { a -> b -> c; b [selectivty=0.5] }").unwrap();
-    assert!(slip.warnings[0].contains("\"selectivty\" had no effect"));
+    assert!(slip.warnings[0].message.contains("\"selectivty\" had no effect"));
     let grouped =
         parse_job("job.dot", "digraph { {rank=same; a b} -> c -> subgraph s { d e } -> f }").unwrap();
     assert_eq!(operators(&grouped), ["c<a,b 1?", "d<c 1?", "e<c 1?"]);

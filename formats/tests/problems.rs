@@ -1,8 +1,7 @@
 //! Problem and plan files: faults point at their place, idle keys are told of, and what is written reads back.
 
-use fogcut_formats::{
-    Draft, export, parse_plan, parse_problem, plan_schema, problem_schema, write_atomically,
-};
+use fogcut_formats::internal::write_atomically;
+use fogcut_formats::{Draft, TraceStep, export, parse_plan, parse_problem, write_sites, write_trace};
 use fogcut_solver::frontier;
 
 const PROBLEM: &str = r#"bandwidth = "1 MB/s"
@@ -49,7 +48,7 @@ fn exported_json_reads_back_and_its_faults_have_lines_too() {
     let json = String::from_utf8(json).unwrap();
     let again = parse_problem("p.json", &json).unwrap().problem;
     assert_eq!(again.application().operators(), problem.application().operators());
-    assert_eq!((again.sites().get(0), again.bandwidth()), (problem.sites().get(0), Some(1e6)));
+    assert_eq!((again.sites().at(0), again.bandwidth()), (problem.sites().at(0), Some(1e6)));
     let error = parse_problem("p.json", &json.replace("\"rate\":1", "\"rate\":-1")).unwrap_err();
     assert_eq!(error.line, json.lines().position(|line| line.contains("\"rate\"")).map(|index| index + 1));
 }
@@ -63,7 +62,7 @@ fn deep_nesting_is_refused() {
 
 #[test]
 fn a_key_with_no_effect_is_told_of() {
-    assert_eq!(parse_problem("p.toml", PROBLEM).unwrap().warnings, [""; 0]);
+    assert_eq!(parse_problem("p.toml", PROBLEM).unwrap().warnings, []);
     for (before, added, key) in [
         ("bandwidth", "device_rate = 1", "device_rate"),
         ("bandwidth", "message_size = 1", "message_size"),
@@ -78,14 +77,18 @@ fn a_key_with_no_effect_is_told_of() {
         let warnings = parse_problem("p.toml", &PROBLEM.replacen(before, &format!("{added}\n{before}"), 1))
             .unwrap()
             .warnings;
-        assert!(warnings[0].starts_with(&format!("{key} had no effect")), "{warnings:?}");
+        assert!(warnings[0].message.starts_with(&format!("{key} had no effect")), "{warnings:?}");
     }
 }
 
 #[test]
 fn a_guess_is_warned_of_until_the_figure_changes() {
     let marked = PROBLEM.replace("cost = 2", "cost = 2\nassumed = { cost = 2 }");
-    assert!(parse_problem("p.toml", &marked).unwrap().warnings[0].contains("cost of \"parse\" is assumed"));
+    assert!(
+        parse_problem("p.toml", &marked).unwrap().warnings[0]
+            .message
+            .contains("cost of \"parse\" is assumed")
+    );
     assert!(
         parse_problem("p.toml", &marked.replacen("cost = 2", "cost = 3", 1)).unwrap().warnings.is_empty()
     );
@@ -115,7 +118,7 @@ fn a_plan_must_place_each_site_once() {
         (r#"{"fog": [], "sites": ["42", "43"]}"#, "unknown sites: \"43\""),
         (r#"{"fog": ["prase"], "sites": ["42"]}"#, "did you mean \"parse\"?"),
     ] {
-        assert!(plan(placements).unwrap_err()[0].contains(cause), "{cause}");
+        assert!(plan(placements).unwrap_err().faults[0].contains(cause), "{cause}");
     }
     assert!(
         parse_plan("plan.json", r#"{"format": 2, "placements": 1}"#).unwrap_err().message.contains("newer")
@@ -140,13 +143,32 @@ fn a_failed_write_leaves_the_old_file_whole() {
 }
 
 #[test]
-fn the_published_schemas_are_those_of_the_types() {
-    for (name, schema) in [("problem", problem_schema()), ("plan", plan_schema())] {
-        let path = format!("{}/../docs/schemas/{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
-        assert_eq!(
-            std::fs::read_to_string(path).unwrap(),
-            schema,
-            "write it again with `fogcut schema {name}`"
-        );
+fn text_is_parsed_as_its_file_would_be() {
+    for ending in ["\r\n", "\r"] {
+        let saved = format!("\u{feff}{}", PROBLEM.replace('\n', ending));
+        assert_eq!(parse_problem("p.toml", &saved).unwrap().problem.bandwidth(), Some(1e6));
+    }
+    assert!(parse_plan("plan.json", "\u{feff}{\"placements\": []}").unwrap().has_placements());
+    assert!(fogcut_formats::parse_knapsack("k.txt", "\u{feff}1 5\r1 2 3\r").is_ok());
+}
+
+#[test]
+fn a_writer_refuses_what_its_file_cannot_hold() {
+    let file = parse_problem("p.toml", PROBLEM).unwrap();
+    let cautious = file.problem.clone().into_builder().headroom(0.2).build().unwrap();
+    for (written, cause) in [
+        (export::write_json(Vec::new(), &cautious, &[]), "headroom"),
+        (write_sites(Vec::new(), file.problem.sites(), Some(0.0)), "device_rate"),
+        (write_trace(Vec::new(), &file, [TraceStep::new("noon", vec![1.0, 2.0])]), "one rate for each site"),
+    ] {
+        assert!(written.unwrap_err().to_string().contains(cause), "{cause}");
     }
 }
+
+// Bindings to other languages need to move these between threads.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<(fogcut_formats::Trace, fogcut_formats::ProblemFile, fogcut_formats::PlanFile)>();
+    is_shareable::<(fogcut_formats::DeploymentFile, Draft, fogcut_formats::Error)>();
+    is_shareable::<(fogcut_solver::Settings, fogcut_solver::Outcome, fogcut_solver::knapsack::Knapsack)>();
+};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fogcut_formats::units::{Dimension, parse};
-use fogcut_formats::{Document, Error, Trace, read_problem, write_sites};
+use fogcut_formats::{Error, ProblemFile, Trace, read_problem, write_sites};
 use fogcut_solver::{Site, Sites};
 
 const GRAPH: &str = r#"
@@ -13,18 +13,18 @@ sinks = [{ name = "out", inputs = ["filter"] }]
 bandwidth = "1 Gbit/s"
 "#;
 
-fn read_in(folder: &Path, file: &str, extra: &str) -> Result<Document, Error> {
+fn read_in(folder: &Path, file: &str, extra: &str) -> Result<ProblemFile, Error> {
     std::fs::write(folder.join("problem.toml"), format!("{GRAPH}sites = {file:?}\n{extra}")).unwrap();
     read_problem(folder.join("problem.toml"))
 }
 
-fn read(table: impl AsRef<[u8]>, extra: &str) -> Result<Document, Error> {
+fn read(table: impl AsRef<[u8]>, extra: &str) -> Result<ProblemFile, Error> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("sites.csv"), table).unwrap();
     read_in(folder.path(), "sites.csv", extra)
 }
 
-fn figures(document: &Document) -> Vec<(&str, f64, Option<f64>)> {
+fn figures(document: &ProblemFile) -> Vec<(&str, f64, Option<f64>)> {
     document.problem.sites().iter().map(|site| (site.name, site.rate, site.capacity)).collect()
 }
 
@@ -120,7 +120,7 @@ fn the_mapping_that_an_error_shows_is_one_that_works() {
     let message = read(table, "").unwrap_err().message;
     let document = read(table, message.split_once("in the problem:").unwrap().1).unwrap();
     assert_eq!(
-        document.problem.sites().get(0),
+        document.problem.sites().at(0),
         Site::new("mill", 30_000.0).capacity(2_147_483_648.0).cores(4.0).uplink(1e7)
     );
 }
@@ -128,7 +128,7 @@ fn the_mapping_that_an_error_shows_is_one_that_works() {
 #[test]
 fn a_forgotten_unit_is_warned_of() {
     let warnings = read("name,rate,capacity\na,1 MB/s,256\n", "").unwrap().warnings;
-    assert!(warnings[0].contains("no site can host any operator"), "{warnings:?}");
+    assert!(warnings[0].message.contains("no site can host any operator"), "{warnings:?}");
 }
 
 #[test]
@@ -219,5 +219,5 @@ fn a_heading_that_could_mean_something_else_is_neither_guessed_nor_misread() {
 #[test]
 fn a_summary_row_that_does_not_add_up_is_warned_of() {
     let warnings = read("name,rate,capacity\na,1000,9000\nAverage,1000,9000\n", "").unwrap().warnings;
-    assert!(warnings[0].contains("\"Average\" is taken for a site"), "{warnings:?}");
+    assert!(warnings[0].message.contains("\"Average\" is taken for a site"), "{warnings:?}");
 }

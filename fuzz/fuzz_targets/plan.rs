@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(plan) = file.plan(problem) {
         fogcut_solver::check(problem, &plan).unwrap();
     }
-    if let Ok((previous, _)) = file.previous(problem) {
-        fogcut_fuzz::solves(&problem.clone().with_previous(previous, 0.01).unwrap());
+    if let Ok(previous) = file.previous(problem) {
+        fogcut_fuzz::solves(&problem.clone().with_previous(previous.cuts, 0.01).unwrap());
     }
 });

@@ -46,7 +46,8 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
         .objective(*input.choose(&[Objective::Ru, Objective::Compute, Objective::Traffic])?)
         .resource(*input.choose(&[Resource::Memory, Resource::Cpu])?)
         .send_speed(input.ratio(1, 2)?.then_some(4.0))
-        .weights(10.0 * figure(input)?, figure(input)?);
+        .compute_weight(10.0 * figure(input)?)
+        .network_weight(figure(input)?);
     let problem = builder.build().unwrap();
     if !input.arbitrary()? {
         return Ok(Some(problem));
@@ -65,7 +66,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let outcome = solve(&problem, &Settings::from(algorithm)).unwrap();
         assert_eq!(outcome.status == Status::Infeasible, optimum.is_none(), "{algorithm:?}");
         if let Some((solution, optimum)) = outcome.solution.zip(optimum) {
-            let value = solution.figures.objective;
+            let value = solution.figures.objective_value;
             assert!(
                 solution.lower_bound.unwrap_or(0.0) <= optimum * (1.0 + 1e-10),
                 "{algorithm:?}: {solution:?} for {optimum}"

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use fogcut_formats::{Document, Draft, import::parse_job, parse_problem, read_problem};
+use fogcut_formats::{Draft, ProblemFile, import::parse_job, parse_problem, read_problem};
 use fogcut_solver::{ErrorKind, Problem, Settings, solve};
 
 pub const CITY_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/city/problem.toml");
 
-pub static CITY: LazyLock<Document> = LazyLock::new(|| read_problem(CITY_FILE).unwrap());
+pub static CITY: LazyLock<ProblemFile> = LazyLock::new(|| read_problem(CITY_FILE).unwrap());
 
 /// The input as a file, for the readers that stream.
 pub fn file_of(bytes: &[u8]) -> PathBuf {

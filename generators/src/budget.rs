@@ -1,6 +1,7 @@
 //! Sets a budget that binds, and measures the paper's equilibrium ratio.
 
-use fogcut_solver::{Application, Cut, Error, Objective, Pass, Problem, is_legal};
+use fogcut_solver::internal::Pass;
+use fogcut_solver::{Application, Cut, Error, Objective, Problem, is_legal};
 
 /// Rounds up to that many digits, so that no last bit of the solver's sums can reach a generated file.
 fn rounded_up(value: f64, digits: i32) -> f64 {
@@ -13,7 +14,13 @@ fn rounded_up(value: f64, digits: i32) -> f64 {
 /// The budget also scales NRU, so it moves the free optimum. That optimum depends only on the product of
 /// the budget and the compute weight, so the product is chosen first, and the weight follows the budget.
 pub(crate) fn tighten(problem: Problem, tightness: f64) -> Result<Problem, Error> {
-    let problem = problem.into_builder().objective(Objective::Ru).bandwidth(1.0).weights(1.0, 1.0).build()?;
+    let problem = problem
+        .into_builder()
+        .objective(Objective::Ru)
+        .bandwidth(1.0)
+        .compute_weight(1.0)
+        .network_weight(1.0)
+        .build()?;
     let mut pass = Pass::new(&problem)?;
     let least = pass.run(f64::INFINITY).1;
     if !(least.is_finite() && least > 0.0) {
@@ -32,7 +39,7 @@ pub(crate) fn tighten(problem: Problem, tightness: f64) -> Result<Problem, Error
     let free = free_traffic(product);
     let budget = rounded_up(free - tightness * (free - least), 7);
     let weight = if free > least { rounded_up(product / budget, 3) } else { 1.0 };
-    problem.into_builder().bandwidth(budget).weights(weight, 1.0).build()
+    problem.into_builder().bandwidth(budget).compute_weight(weight).build()
 }
 
 /// Whether the plan that is best with no limit on traffic is over the budget.

@@ -9,7 +9,7 @@ use crate::random::Random;
 
 const MIB: f64 = 1_048_576.0;
 /// What a device sends in the SOO paper: 4 KiB/s.
-pub const DEVICE_RATE: f64 = 4096.0;
+pub const PAPER_DEVICE_RATE: f64 = 4096.0;
 
 /// A kind of instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,7 +131,7 @@ pub(crate) fn paper_sites(
             _ if is_odd => (whole, random.between(240.0, 272.0).round()),
             _ => (whole, 256.0),
         };
-        Site::new("", devices * DEVICE_RATE).capacity(mebibytes * MIB)
+        Site::new("", devices * PAPER_DEVICE_RATE).capacity(mebibytes * MIB)
     })
 }
 

@@ -21,35 +21,33 @@ mod recipe;
 mod shape;
 mod trace;
 
-pub use family::{DEVICE_RATE, Family};
+pub use family::{Family, PAPER_DEVICE_RATE};
+use fogcut_solver::Error;
 pub use recipe::{Instance, Recipe};
 pub use shape::Shape;
-pub use trace::hourly_trace;
+pub use trace::{Hour, hourly_trace};
 
-fn by_name<T: Copy>(
-    what: &str,
-    name: &str,
-    all: Vec<T>,
-    name_of: fn(T) -> &'static str,
-) -> Result<T, String> {
+fn by_name<T: Copy>(what: &str, name: &str, all: Vec<T>, name_of: fn(T) -> &'static str) -> Result<T, Error> {
     let names: Vec<&str> = all.iter().copied().map(name_of).collect();
-    let hint = fogcut_solver::suggestion(name, names.iter().copied());
+    let hint = fogcut_solver::internal::suggestion(name, names.iter().copied());
     let found = all.into_iter().find(|&item| name_of(item) == name);
-    found.ok_or_else(|| format!("unknown {what} {name:?} (there are {}){hint}", names.join(", ")))
+    found.ok_or_else(|| {
+        Error::invalid(format!("unknown {what} {name:?} (there are {}){hint}", names.join(", ")))
+    })
 }
 
 impl std::str::FromStr for Family {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, Error> {
         by_name("family", name, Self::ALL.to_vec(), Self::name)
     }
 }
 
 impl std::str::FromStr for Shape {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, String> {
+    fn from_str(name: &str) -> Result<Self, Error> {
         by_name("shape", name, Self::all().collect(), Self::name)
     }
 }

@@ -3,7 +3,7 @@
 //! None publishes bytes out for each byte in, or a memory cost, so every figure here is marked as assumed.
 //! Where a project gives records out for each record in, that stands in for the selectivity.
 
-use fogcut_solver::{Application, Error, Figure, Operator, Sink, Source};
+use fogcut_solver::{Application, Error, Operator, OperatorFigure, Sink, Source};
 
 use crate::random::Random;
 
@@ -81,7 +81,7 @@ impl Published {
             let selectivity = ratio.map_or_else(|| random.figure(0.2, 0.9), |ratio| ratio.1);
             let mut operator =
                 Operator::new(name, inputs.split(',')).selectivity(selectivity).cost(random.figure(1.0, 4.0));
-            operator.assumed = vec![Figure::Selectivity, Figure::Cost];
+            operator.assumed = vec![OperatorFigure::Selectivity, OperatorFigure::Cost];
             operator
         };
         Application::new(sources.into_iter().map(Source::new), nodes.into_iter().map(operator), sink)

@@ -1,8 +1,9 @@
 //! From a family and its options to a problem.
 
-use fogcut_solver::{Application, Error, Objective, Problem, Site, Sites, frontier, limits};
+use fogcut_solver::internal::memory_frontier;
+use fogcut_solver::{Application, Error, Problem, Sites, limits};
 
-use crate::family::{self, DEVICE_RATE};
+use crate::family::{self, PAPER_DEVICE_RATE};
 use crate::random::{Purpose, Random};
 use crate::{Family, Shape, budget, shape};
 
@@ -18,7 +19,7 @@ const LEAST_FRONTIER: usize = 8;
 pub struct Recipe {
     /// The kind of instance.
     pub family: Family,
-    /// N. In the paper's families, the budget and the devices scale with it.
+    /// N, unless there is a `site_table`. In the paper's families, the budget and the devices scale with it.
     pub sites: usize,
     /// The same seed gives the same instance on every platform and release.
     pub seed: u64,
@@ -77,7 +78,7 @@ impl Recipe {
     pub fn generate(&self) -> Result<Instance, Error> {
         self.validate()?;
         let application = self.draw_application()?;
-        let count = self.site_table.as_ref().map_or(self.sites, Sites::len);
+        let count = self.site_count();
         let scale = count as f64 / self.family.default_sites() as f64;
         let random = &mut Random::new(self.seed, Purpose::Sites);
         let sites = match &self.site_table {
@@ -97,7 +98,7 @@ impl Recipe {
             _ => (PAPER_BUDGET * count as f64 / self.family.default_sites() as f64, 1.0),
         };
         let mut problem =
-            Problem::builder(application, sites).bandwidth(bandwidth).weights(weight, 1.0).build()?;
+            Problem::builder(application, sites).bandwidth(bandwidth).compute_weight(weight).build()?;
         if let Some(ratio) = self.equilibrium {
             problem = at_equilibrium(&problem, ratio)?;
         }
@@ -106,7 +107,7 @@ impl Recipe {
             problem = budget::tighten(problem, tightness)?;
         }
         Ok(Instance {
-            device_rate: (self.family.is_paper() && self.site_table.is_none()).then_some(DEVICE_RATE),
+            device_rate: (self.family.is_paper() && self.site_table.is_none()).then_some(PAPER_DEVICE_RATE),
             equilibrium: budget::equilibrium(&problem),
             binds: budget::binds(&problem)?,
             problem,
@@ -122,7 +123,7 @@ impl Recipe {
         let own_graph = self.shape.is_some() || self.operators.is_some();
         let faults = [
             (
-                !(1..=limits::SITES).contains(&self.sites),
+                !(1..=limits::SITES).contains(&self.site_count()),
                 format!("sites must be from 1 to {}", limits::SITES),
             ),
             (
@@ -160,7 +161,11 @@ impl Recipe {
                 "soo-trap needs its own application and sites".into(),
             ),
         ];
-        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(Error::refused(fault.1)))
+        faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(Error::invalid(fault.1)))
+    }
+
+    fn site_count(&self) -> usize {
+        self.site_table.as_ref().map_or(self.sites, Sites::len)
     }
 
     fn draw_application(&self) -> Result<Application, Error> {
@@ -184,14 +189,12 @@ impl Recipe {
 
 /// The compute and traffic of each frontier cut.
 fn frontier_of(application: &Application) -> Result<Vec<(f64, f64)>, Error> {
-    let sites = Sites::from_list([Site::new("any", 1.0).capacity(1.0)])?;
-    let problem = Problem::builder(application.clone(), sites).objective(Objective::Traffic).build()?;
-    Ok(frontier(&problem)?.iter().map(|cut| (cut.compute, cut.traffic)).collect())
+    Ok(memory_frontier(application.clone())?.iter().map(|cut| (cut.compute, cut.traffic)).collect())
 }
 
 fn at_equilibrium(problem: &Problem, ratio: f64) -> Result<Problem, Error> {
     let now = budget::equilibrium(problem)
-        .ok_or_else(|| Error::refused("equilibrium needs an application of 1 to 16 operators"))?;
+        .ok_or_else(|| Error::invalid("equilibrium needs an application of 1 to 16 operators"))?;
     let scaled = problem
         .sites()
         .iter()

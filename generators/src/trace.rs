@@ -10,10 +10,20 @@ const NIGHT: f64 = 0.3;
 const LEAVING: f64 = 0.05;
 const RETURNING: f64 = 0.2;
 
-/// An endless trace of hourly steps, from midnight: a label, and each site's bytes a second.
+/// One step of an [`hourly_trace`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hour {
+    /// A label such as `day 1 18:00`.
+    pub time: String,
+    /// Each site's bytes a second.
+    pub rates: Vec<f64>,
+}
+
+/// An endless trace of hourly steps, from midnight.
 ///
 /// A site's own rate is its evening peak, give or take two hours. Devices that move keep their load.
-pub fn hourly_trace(sites: &Sites, seed: u64) -> impl Iterator<Item = (String, Vec<f64>)> + use<> {
+pub fn hourly_trace(sites: &Sites, seed: u64) -> impl Iterator<Item = Hour> + use<> {
     let mut random = Random::new(seed, Purpose::Trace);
     let own: Vec<f64> = sites.iter().map(|site| site.rate).collect();
     let peaks: Vec<f64> = own.iter().map(|_| random.between(16.0, 20.0)).collect();
@@ -32,6 +42,6 @@ pub fn hourly_trace(sites: &Sites, seed: u64) -> impl Iterator<Item = (String, V
                 + (1.0 - NIGHT) * (1.0 + libm::cos((hour as f64 - peak) / 24.0 * std::f64::consts::TAU)) / 2.0
         };
         let rates = present.iter().zip(&peaks).map(|(rate, &peak)| rate * daily(peak)).collect();
-        (format!("day {} {:02}:00", hour / 24 + 1, hour % 24), rates)
+        Hour { time: format!("day {} {:02}:00", hour / 24 + 1, hour % 24), rates }
     })
 }

@@ -1,10 +1,10 @@
 //! Each family has the properties that its name promises.
 
-use fogcut_generators::{DEVICE_RATE, Family, Recipe, Shape, hourly_trace};
+use fogcut_generators::{Family, PAPER_DEVICE_RATE, Recipe, Shape, hourly_trace};
 use fogcut_solver::{Algorithm, Problem, Settings, Status, frontier, solve};
 
 fn objective(problem: &Problem, algorithm: Algorithm) -> f64 {
-    solve(problem, &Settings::from(algorithm)).unwrap().solution.unwrap().figures.objective
+    solve(problem, &Settings::from(algorithm)).unwrap().solution.unwrap().figures.objective_value
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn the_papers_families_keep_their_equilibrium_at_any_size() {
         for sites in [family.default_sites(), 3000] {
             let instance = Recipe::new(family, sites, 5).generate().unwrap();
             let devices: Vec<f64> =
-                instance.problem.sites().iter().map(|site| site.rate / DEVICE_RATE).collect();
+                instance.problem.sites().iter().map(|site| site.rate / PAPER_DEVICE_RATE).collect();
             assert!((instance.equilibrium.unwrap() - ratio).abs() < 5e-4);
             assert!(devices.iter().all(|count| count.fract() == 0.0));
             assert_eq!(devices.iter().sum::<f64>(), (devices_a_site * sites as f64).round());
@@ -77,7 +77,7 @@ fn the_trap_costs_soo_a_factor_that_grows_with_the_sites() {
 #[test]
 fn a_trace_peaks_in_the_evening_and_moves_load_between_sites() {
     let problem = Recipe::new(Family::PaperWorst, 200, 1).generate().unwrap().problem;
-    let days: Vec<Vec<f64>> = hourly_trace(problem.sites(), 1).take(48).map(|step| step.1).collect();
+    let days: Vec<Vec<f64>> = hourly_trace(problem.sites(), 1).take(48).map(|step| step.rates).collect();
     let total = |hour: usize| days[hour].iter().sum::<f64>();
     assert!(total(18) > 2.5 * total(6) && (total(42) / total(18) - 1.0).abs() < 0.01);
     assert!(days[18].iter().zip(&days[42]).any(|(a, b)| (a / b - 1.0).abs() > 0.05));

@@ -13,7 +13,8 @@
 #[cfg(feature = "highs")]
 mod mip;
 
-use fogcut_solver::{Algorithm, Error, Outcome, Problem, Settings, suggestion};
+use fogcut_solver::internal::suggestion;
+use fogcut_solver::{Algorithm, Error, Outcome, Problem, Settings};
 
 /// How to get the algorithms that this build lacks.
 pub const HOW_TO_GET_HIGHS: &str = "this build has no HiGHS. Install cmake, libclang and a C++ compiler, \
@@ -48,6 +49,16 @@ impl Solver {
     /// Whether this build can run it.
     pub fn is_available(self) -> bool {
         cfg!(feature = "highs") || matches!(self, Self::BuiltIn(_))
+    }
+
+    /// Whether a move cost changes its plan.
+    pub fn weighs_moves(self) -> bool {
+        !matches!(self, Self::BuiltIn(algorithm) if !algorithm.weighs_moves())
+    }
+
+    /// Whether it carries on from its previous plan, even where moves are free.
+    pub fn is_stateful(self) -> bool {
+        matches!(self, Self::BuiltIn(algorithm) if algorithm.is_stateful())
     }
 
     /// Solves a problem and checks the plan. The settings' own algorithm is ignored.

@@ -32,7 +32,7 @@ pub(crate) fn propose(problem: &Problem, settings: &Settings, solver: Solver) ->
         plan = legal_plan(&no_more_traffic(problem, &plan)?, settings, solver, deadline)?.0.unwrap_or(plan);
     }
     // Its bound carries its tolerances, and may be a hair above the checker's value of its own plan.
-    let value = check(problem, &plan)?.figures.objective;
+    let value = check(problem, &plan)?.figures.objective_value;
     let bound =
         answer.bound.map(|bound| if bound <= value * (1.0 + 1e-6) { bound.min(value) } else { bound });
     Ok(Proposal::new(plan).lower_bound(bound).stopped(answer.stopped))

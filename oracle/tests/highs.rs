@@ -55,9 +55,14 @@ fn sizes_and_weights_may_be_of_any_scale() {
         for outcome in both(&draw.with_budget(scale, problem.bandwidth().unwrap())) {
             assert_close(objective(&outcome), objective(&exact), 1e-9);
         }
-        for outcome in
-            both(&problem.into_builder().weights(draw.compute_weight * scale, scale).build().unwrap())
-        {
+        for outcome in both(
+            &problem
+                .into_builder()
+                .compute_weight(draw.compute_weight * scale)
+                .network_weight(scale)
+                .build()
+                .unwrap(),
+        ) {
             assert_close(objective(&outcome).map(|ru| ru / scale), objective(&exact), 1e-9);
         }
         binds(&exact)

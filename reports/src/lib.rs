@@ -18,5 +18,9 @@ mod statistics;
 
 pub use campaign::Campaign;
 pub use chart::{Chart, Scale};
-pub use report::{Report, write_csv};
+pub use report::Report;
 pub use statistics::{fitted_exponent, mean_with_margin, median};
+
+/// What a report with `rcs` in it must say.
+pub const RCS_IS_RECONSTRUCTED: &str =
+    "rcs is a reconstruction: the SOO paper describes that baseline in two sentences.";

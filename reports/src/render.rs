@@ -118,7 +118,9 @@ impl Report {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Chart, Report, write_csv};
+    use fogcut_formats::internal::write_csv;
+
+    use crate::{Chart, Report};
 
     #[test]
     fn names_stay_text_in_every_format() {

@@ -1,10 +1,10 @@
 //! A report's content, and the files that it becomes.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
-use fogcut_formats::internal::{create_folder, text_cell};
-use fogcut_formats::write_atomically;
+use fogcut_formats::internal::write_atomically;
+use fogcut_formats::internal::{create_folder, write_csv};
 
 use crate::Chart;
 
@@ -98,23 +98,4 @@ impl Report {
         file("tables.tex", &self.latex())?;
         file("report.html", &self.html())
     }
-}
-
-/// Writes rows as CSV in which no cell is a formula to a spreadsheet.
-pub fn write_csv(
-    out: &mut dyn Write,
-    rows: impl IntoIterator<Item = impl AsRef<[String]>>,
-) -> io::Result<()> {
-    let mut out = csv::Writer::from_writer(out);
-    for row in rows {
-        let cell = |cell: &String| {
-            if cell.parse::<f64>().is_ok_and(f64::is_finite) {
-                cell.clone()
-            } else {
-                text_cell(cell).into_owned()
-            }
-        };
-        out.write_record(row.as_ref().iter().map(cell))?;
-    }
-    out.flush()
 }

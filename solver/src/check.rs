@@ -8,7 +8,7 @@ use crate::{Application, Cut, Error, NodeId, Objective, Plan, Problem, Resource,
 const ALLOWED: f64 = 1.0 + 1.02 * TOLERANCE;
 
 /// What a plan costs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figures {
     /// The weighted sum of `cru` and `nru`. A problem with no budget has none.
@@ -22,25 +22,31 @@ pub struct Figures {
     /// The sites whose cut differs from their previous one.
     pub moves: usize,
     /// What the problem minimises: RU, or B under [`Objective::Traffic`], plus the cost of the moves.
-    pub objective: f64,
+    pub objective_value: f64,
 }
 
 /// A rule that a plan breaks. Operators and sites are indices; amounts include any headroom.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each field is named in its variant's line")]
 pub enum Violation {
     /// `site`, the first of those with its cut, runs an `operator` that is not replicable.
+    #[non_exhaustive]
     NotReplicable { site: usize, operator: usize },
     /// `site`, the first of those with its cut, lacks an `operator` that is pinned or feeds a local sink.
+    #[non_exhaustive]
     MissingPinned { site: usize, operator: usize },
     /// `site`, the first of those with its cut, runs `operator` but not the `upstream` one that it reads.
+    #[non_exhaustive]
     MissingUpstream { site: usize, operator: usize, upstream: usize },
-    /// `site` has `used` more of the problem's resource than its `limit`.
-    Capacity { site: usize, used: f64, limit: f64 },
+    /// `site` has `used` more of a `resource` than its `limit`.
+    #[non_exhaustive]
+    Capacity { site: usize, resource: Resource, used: f64, limit: f64 },
     /// `site` has `used` more bytes a second than its uplink's `limit`.
+    #[non_exhaustive]
     Uplink { site: usize, used: f64, limit: f64 },
     /// All sites together have `used` more bytes a second than the budget's `limit`.
+    #[non_exhaustive]
     Budget { used: f64, limit: f64 },
 }
 
@@ -60,9 +66,9 @@ pub struct Check {
 /// The plan is for another number of sites, or holds an operator index that the application lacks.
 pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
     let sites = problem.sites();
-    if plan.sites() != sites.len() {
-        let message = format!("the plan has {} sites, and the problem {}", plan.sites(), sites.len());
-        return Err(Error::refused(message));
+    if plan.site_count() != sites.len() {
+        let message = format!("the plan has {} sites, and the problem {}", plan.site_count(), sites.len());
+        return Err(Error::invalid(message));
     }
     let (rise, capacities, mut violations) = (1.0 + problem.headroom(), problem.capacities(), Vec::new());
     let mut measured: Vec<Option<(f64, f64)>> = vec![None; plan.cuts.len()];
@@ -76,7 +82,7 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
                 if let Some(stray) =
                     cut.operators().find(|&index| index >= problem.application().operators().len())
                 {
-                    return Err(Error::invalid(Subject::Site(site), format!("there is no operator {stray}")));
+                    return Err(Error::about(Subject::Site(site), format!("there is no operator {stray}")));
                 }
                 violations.extend(illegalities(problem.application(), cut, site));
                 *measured[choice as usize].insert(measure(problem, cut))
@@ -84,7 +90,12 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
         };
         let (used, sent, limit) = (sites.rate[site] * compute, sites.rate[site] * sent, capacities[site]);
         if used * rise > limit * ALLOWED {
-            violations.push(Violation::Capacity { site, used: used * rise, limit });
+            violations.push(Violation::Capacity {
+                site,
+                resource: problem.resource(),
+                used: used * rise,
+                limit,
+            });
         }
         if let Some(limit) = sites.uplink.get(site).filter(|limit| sent * rise > limit * ALLOWED) {
             violations.push(Violation::Uplink { site, used: sent * rise, limit });
@@ -104,10 +115,10 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
     }
     let weighted = if delays.value() > 0.0 { delayed.value() / (delays.value() / count) } else { traffic };
     let (cru, nru) = (usage.value() / count, problem.bandwidth().map(|budget| weighted / budget));
-    let ru = nru.map(|nru| problem.weights().0 * cru + problem.weights().1 * nru);
+    let ru = nru.map(|nru| problem.compute_weight() * cru + problem.network_weight() * nru);
     let plain = ru.filter(|_| problem.objective() != Objective::Traffic).unwrap_or(traffic);
-    let objective = plain + moves as f64 * problem.move_cost();
-    Ok(Check { figures: Figures { ru, cru, nru, traffic, moves, objective }, violations })
+    let objective_value = plain + moves as f64 * problem.move_cost();
+    Ok(Check { figures: Figures { ru, cru, nru, traffic, moves, objective_value }, violations })
 }
 
 /// Whether a cut holds only replicable operators, every pinned one, and all upstream of its members.

@@ -52,20 +52,20 @@ pub struct Error {
 impl Error {
     /// A failed run, for an algorithm passed to [`solve_with`](crate::solve_with).
     pub fn failed(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::Failed, ..Self::invalid(Subject::Whole, message) }
+        Self { kind: ErrorKind::Failed, ..Self::about(Subject::Whole, message) }
     }
 
     /// Bad input that is no one part's fault.
-    pub fn refused(message: impl Into<String>) -> Self {
-        Self::invalid(Subject::Whole, message)
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::about(Subject::Whole, message)
     }
 
-    pub(crate) fn invalid(subject: Subject, message: impl Into<String>) -> Self {
+    pub(crate) fn about(subject: Subject, message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Invalid, subject, key: None, entry: None, message: message.into() }
     }
 
     pub(crate) fn too_large(message: impl Into<String>) -> Self {
-        Self { kind: ErrorKind::TooLarge, ..Self::invalid(Subject::Whole, message) }
+        Self { kind: ErrorKind::TooLarge, ..Self::about(Subject::Whole, message) }
     }
 
     pub(crate) fn key(self, key: &'static str) -> Self {

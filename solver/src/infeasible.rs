@@ -7,12 +7,12 @@ use crate::threads::Threads;
 use crate::{Error, Plan, Problem};
 
 /// A site that no legal cut fits. Either change alone would mend it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct UnfitSite {
     /// Its index.
     pub site: usize,
-    /// The least capacity that would do, unless no cut meets its uplink.
+    /// The least of the problem's resource that would do, unless no cut meets its uplink.
     pub min_capacity: Option<f64>,
     /// The least uplink that would do, unless no cut meets its capacity.
     pub min_uplink: Option<f64>,

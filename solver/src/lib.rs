@@ -28,6 +28,9 @@
 //! ```
 //!
 //! Rates are bytes a second, memory is bytes, and times are seconds. Nothing here reads a file or prints.
+//! Sites, operators and machines are known by their indices. As with a slice, a method that returns no `Result`
+//! panics on an index that is out of range, such as one from another problem's plan.
+//!
 //! To score an algorithm of your own, see [`frontier`] and [`solve_with`].
 
 mod algorithms;
@@ -48,15 +51,23 @@ mod threads;
 pub mod throughput;
 
 pub use algorithms::Algorithm;
-pub use bound::{Pass, certified_bound};
+pub use bound::certified_bound;
 pub use check::{Check, Figures, Violation, check, is_legal};
 pub use cuts::{FrontierCut, frontier};
-pub use error::{Error, ErrorKind, Subject, suggestion};
+pub use error::{Error, ErrorKind, Subject};
 pub use infeasible::{Infeasibility, UnfitSite};
 pub use model::{
-    Application, Cut, Edge, Figure, Input, NodeId, Objective, Operator, Placement, Plan, Previous,
+    Application, Cut, Edge, Input, NodeId, Objective, Operator, OperatorFigure, Placement, Plan, Previous,
 };
 pub use model::{Problem, ProblemBuilder, Resource, Sink, Site, Sites, Source};
 pub use outcome::{Outcome, Proposal, Solution, Status};
 pub use settings::{Listener, OPTIMAL_GAP, Progress, Settings, Stop};
 pub use solve::{solve, solve_with};
+
+/// Shared with fogcut's other crates. No promise covers it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bound::Pass;
+    pub use crate::cuts::memory_frontier;
+    pub use crate::error::suggestion;
+}

@@ -35,7 +35,7 @@ impl Owner<'_> {
 
     pub fn error(self, key: &'static str, cause: impl std::fmt::Display) -> Error {
         let kind = match self.subject {
-            Subject::Whole => return Error::invalid(self.subject, cause.to_string()).key(key),
+            Subject::Whole => return Error::about(self.subject, cause.to_string()).key(key),
             Subject::Source(_) => "source",
             Subject::Operator(_) => "operator",
             Subject::Sink(_) => "sink",
@@ -43,7 +43,7 @@ impl Owner<'_> {
             Subject::Machine(_) => "machine",
             Subject::Link(_) => "link",
         };
-        Error::invalid(self.subject, format!("{kind} {:?}: {cause}", self.name)).key(key)
+        Error::about(self.subject, format!("{kind} {:?}: {cause}", self.name)).key(key)
     }
 
     /// A figure that is absent passes.

@@ -8,7 +8,7 @@ use crate::{Figures, Infeasibility, Plan, Stop};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
-    /// Its gap is proven to be at most [`OPTIMAL_GAP`](crate::OPTIMAL_GAP).
+    /// The algorithm's lower bound proves its gap to be at most [`OPTIMAL_GAP`](crate::OPTIMAL_GAP).
     Optimal,
     /// It is legal.
     Feasible,
@@ -41,7 +41,7 @@ pub struct Solution {
     pub plan: Plan,
     /// What it costs, by the checker.
     pub figures: Figures,
-    /// No plan's [`Figures::objective`] is below this.
+    /// No plan's [`Figures::objective_value`] is below this.
     pub lower_bound: Option<f64>,
     /// `(objective − lower_bound) / objective`, and 0 where the objective is 0.
     pub gap: Option<f64>,
@@ -88,7 +88,7 @@ impl Proposal {
         Self { plan: None, lower_bound: None, price: None, stopped: None }
     }
 
-    /// Claims that no plan's objective is below this.
+    /// Claims that no plan's objective is below this. The claim is trusted unless the plan refutes it.
     pub fn lower_bound(self, bound: impl Into<Option<f64>>) -> Self {
         Self { lower_bound: bound.into(), ..self }
     }

@@ -37,7 +37,7 @@ impl Stop {
 }
 
 /// Where a long search stands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Progress {
     /// The objective of the best plan so far.
@@ -47,7 +47,7 @@ pub struct Progress {
 }
 
 /// A function that is told of a search's [`Progress`].
-pub type Listener = Arc<dyn Fn(Progress) + Send + Sync>;
+pub type Listener = Arc<dyn Fn(&Progress) + Send + Sync>;
 
 /// The settings of a solve. Start from the default and change its fields.
 #[derive(Clone)]
@@ -57,9 +57,9 @@ pub struct Settings {
     pub algorithm: Algorithm,
     /// The relative gap at which the search may stop. Below 1e-12 it makes no difference.
     pub gap: f64,
-    /// How long the search may take.
+    /// How long listing the frontier and [`Algorithm::Exact`]'s search may take. The heuristics run to their end.
     pub time_limit: Option<Duration>,
-    /// The bytes that the search's states may take, beside the problem itself. The default is 2 GiB.
+    /// The bytes that the search's states may take, beside the problem and its frontier. The default is 2 GiB.
     pub memory_limit: usize,
     /// How many threads may work, or `None` for one on each core. The plan does not depend on it.
     pub threads: Option<usize>,
@@ -67,7 +67,7 @@ pub struct Settings {
     pub relax: bool,
     /// Bmin of [`Algorithm::Rcs`], as a fraction of the budget. The default is 0.6.
     pub rcs_floor: f64,
-    /// Setting this flag, from any thread, stops the search at its best plan.
+    /// Setting this flag, from any thread, stops the search at its best plan, as the time limit would.
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Called as a search goes on, perhaps very often.
     pub listener: Option<Listener>,
@@ -140,7 +140,7 @@ impl<'a> Watch<'a> {
 
     pub fn report(&self, best: f64, lower_bound: f64) {
         if let Some(listener) = &self.settings.listener {
-            listener(Progress { best, lower_bound });
+            listener(&Progress { best, lower_bound });
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::infeasible::diagnose;
-use crate::{Error, ErrorKind, Figures, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
+use crate::{Error, ErrorKind, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
 use crate::{Solution, Status, Stop, Violation, algorithms, check};
 
 /// Solves a problem with a built-in algorithm.
@@ -16,8 +16,13 @@ pub fn solve(problem: &Problem, settings: &Settings) -> Result<Outcome, Error> {
 
 /// Times, checks and scores an algorithm of your own, exactly as [`solve`] does a built-in one.
 ///
+/// The plan is checked, but a lower bound is taken on the algorithm's word, and so is the [`Status::Optimal`]
+/// that follows from it. Test it against [`solve`] or [`certified_bound`](crate::certified_bound). Keeping to
+/// the settings' limits is up to the algorithm too.
+///
 /// # Errors
-/// The algorithm fails, its plan breaks a rule other than the budget, or its own plan refutes its bound.
+/// The algorithm fails, its plan breaks a rule other than the budget, its own plan refutes its bound, or its
+/// price is negative or not finite.
 pub fn solve_with(
     problem: &Problem,
     settings: &Settings,
@@ -60,7 +65,10 @@ fn grade(
     settings: &Settings,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    let Figures { objective, .. } = solution.figures;
+    let objective = solution.figures.objective_value;
+    if let Some(price) = claims.price.filter(|price| !(*price >= 0.0 && price.is_finite())) {
+        return Err(Error::failed(format!("the algorithm's price is {price}, but must be 0 or more")));
+    }
     if let Some(bound) =
         claims.lower_bound.filter(|bound| bound.is_nan() || *bound > objective * (1.0 + OPTIMAL_GAP))
     {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use fogcut_solver::{Algorithm, Pass, Previous, Problem, Settings, Status, Stop, certified_bound, solve};
+use fogcut_solver::internal::Pass;
+use fogcut_solver::{Algorithm, Previous, Problem, Settings, Status, Stop, certified_bound, solve};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use support::{assert_at_most, assert_close, binds, draws, holds, objective, paper_problem, reference, run};
@@ -73,8 +74,12 @@ fn order_and_units_do_not_change_the_optimum() {
         let resized = run(&draw.with_budget(scale, problem.bandwidth().unwrap()), Algorithm::Exact);
         assert_close(objective(&resized).map(|value| value / unit), objective(&outcome), 1e-9);
         if draw.objective == fogcut_solver::Objective::Ru {
-            let reweighted =
-                problem.into_builder().weights(draw.compute_weight * scale, scale).build().unwrap();
+            let reweighted = problem
+                .into_builder()
+                .compute_weight(draw.compute_weight * scale)
+                .network_weight(scale)
+                .build()
+                .unwrap();
             assert_close(
                 objective(&run(&reweighted, Algorithm::Exact)).map(|ru| ru / scale),
                 objective(&outcome),

@@ -65,7 +65,7 @@ fn side_by_side(figures: &[(f64, f64)], sites: Sites) -> Problem {
         sites.iter().map(|site| site.rate).sum::<f64>() * figures.iter().map(|pair| pair.0).sum::<f64>();
     Problem::builder(application.unwrap(), sites)
         .bandwidth(0.8 * all_cloud)
-        .weights(50.0, 1.0)
+        .compute_weight(50.0)
         .build()
         .unwrap()
 }

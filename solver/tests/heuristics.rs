@@ -29,8 +29,8 @@ fn the_bounds_stand_in_order() {
         let (least, greedy) = (optimum * (1.0 - 1e-9), knapsack.solution.as_ref().unwrap());
         let lp_bound = certified_bound(&problem, greedy.price.unwrap()).unwrap();
         assert_at_most(greedy.lower_bound.unwrap(), optimum);
-        assert_at_most(least, greedy.figures.objective);
-        assert_at_most(greedy.figures.objective, lp_bound + one_move(&problem));
+        assert_at_most(least, greedy.figures.objective_value);
+        assert_at_most(greedy.figures.objective_value, lp_bound + one_move(&problem));
         assert_at_most(least, objective(&soo).unwrap());
         assert_at_most(objective(&soo).unwrap(), objective(&min_cut).unwrap());
         if !binds(&exact) {
@@ -54,7 +54,7 @@ fn soo_is_within_one_move_on_equal_sites() {
 
 fn sizes(problem: &Problem, algorithm: Algorithm) -> Vec<usize> {
     let plan = run(problem, algorithm).solution.unwrap().plan;
-    (0..plan.sites()).map(|site| plan.cut(site).operators().count()).collect()
+    (0..plan.site_count()).map(|site| plan.cut(site).operators().count()).collect()
 }
 
 #[test]

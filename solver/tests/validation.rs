@@ -130,3 +130,16 @@ fn the_stated_mend_is_enough_and_no_less_is() {
         true
     });
 }
+
+#[test]
+fn an_outside_algorithm_cannot_pass_off_nonsense() {
+    let sites = Sites::from_list([Site::new("a", 1.0).capacity(1e9)]).unwrap();
+    let problem = Problem::builder(paper_application(), sites).bandwidth(10.0).build().unwrap();
+    for (operator, price, cause) in
+        [(0, -1.0, "price is -1"), (0, f64::NAN, "price is NaN"), (usize::MAX, 0.0, "no operator")]
+    {
+        let plan = Plan::new(vec![[operator].into_iter().collect()], [0]).unwrap();
+        let outcome = solve_with(&problem, &Settings::default(), |_, _| Ok(Proposal::new(plan).price(price)));
+        assert!(outcome.unwrap_err().message.contains(cause), "{cause}");
+    }
+}

@@ -4,7 +4,8 @@ use fogcut_benches::write_instance;
 use fogcut_formats::units::show_number;
 use fogcut_formats::{read_plan, write_sites};
 use fogcut_generators::{Family, Recipe, hourly_trace};
-use fogcut_solver::{Algorithm, Pass, Problem};
+use fogcut_solver::internal::Pass;
+use fogcut_solver::{Algorithm, Problem};
 
 use crate::rivals::{FOGCUT, supervised};
 use crate::{best_time, exact_time, heading, over_seeds, problem, ratios, row, run, spread, timed, times};
@@ -125,7 +126,7 @@ pub fn heuristics() {
                 .and_then(|solution| solution.lower_bound)
                 .expect("a bound");
             let [soo, knapsack] = [Algorithm::Soo, Algorithm::SooKnapsack].map(|algorithm| {
-                let value = run(&problem, algorithm, 1).solution.expect("a plan").figures.objective;
+                let value = run(&problem, algorithm, 1).solution.expect("a plan").figures.objective_value;
                 (
                     best_time(|| run(&problem, algorithm, 1).solve_time.as_secs_f64()),
                     (value / bound - 1.0).max(1e-16),
@@ -156,7 +157,7 @@ pub fn replan() {
             let peak = problem(family, MILLION, seed);
             let mut hours = hourly_trace(peak.sites(), seed)
                 .skip(17)
-                .map(|(_, rates)| peak.clone().with_rates(rates).expect("rates"));
+                .map(|hour| peak.clone().with_rates(hour.rates).expect("rates"));
             let (before, now) = (hours.next().expect("a step"), hours.next().expect("a step"));
             let plan = run(&before, Algorithm::Exact, 1).solution.expect("a plan").plan;
             let fresh = exact_time(&now, 1);

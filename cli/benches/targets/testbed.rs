@@ -125,7 +125,7 @@ fn experiment(is_stand_in: bool) {
             )
         });
         let measured = runs.each_ref().map(|run| figure(&run["measured"]["throughput"]) / 1e3);
-        let predicted = ["flow", "paper"].map(|model| figure(&runs[0]["predicted"][model]) / 1e3);
+        let predicted = ["flow", "paper"].map(|model| figure(&runs[0]["models"][model]["throughput"]) / 1e3);
         let errors = predicted.map(|predicted| {
             let each = measured.map(|measured| 100.0 * (predicted / measured - 1.0));
             format!(

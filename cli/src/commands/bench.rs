@@ -32,10 +32,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let mut suite = Suite::open(&args.suite)?;
     if !args.solver.iter().all(Contender::is_available) {
-        bail!(fogcut_solver::Error::refused(fogcut_oracle::HOW_TO_GET_HIGHS));
+        bail!(fogcut_solver::Error::invalid(fogcut_oracle::HOW_TO_GET_HIGHS));
     }
     for skipped in suite.contenders.extract_if(.., |contender| !contender.is_available()) {
-        terminal::warn(&format!("skipping {}: {}", skipped.name, fogcut_oracle::HOW_TO_GET_HIGHS));
+        terminal::warn(format!("skipping {}: {}", skipped.name, fogcut_oracle::HOW_TO_GET_HIGHS));
     }
     suite.contenders.extend(args.solver);
     suite.time_limit = args.time_limit.unwrap_or(suite.time_limit);
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
             if matches!(run.verdict, Verdict::Crash | Verdict::Illegal | Verdict::FalseClaim) {
                 let detail = run.detail.as_deref().unwrap_or_default();
                 bar.suspend(|| {
-                    terminal::warn(&format!(
+                    terminal::warn(format!(
                         "{} on {}: {}: {detail}",
                         run.solver,
                         run.instance,

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use fogcut_deploy::{BrokerSettings, Flow, Layout, write_bundle};
+use fogcut_deploy::{BrokerSettings, Flow, Layout, leftovers, write_bundle};
 use fogcut_formats::Overrides;
+use fogcut_formats::internal::{some_of, write_csv};
 use fogcut_solver::throughput::{Deployment, Model};
 use fogcut_solver::{Plan, Problem};
 
-use crate::{Exit, options, terminal};
+use crate::{Exit, inputs, terminal};
 
 /// Split a Node-RED flow for a plan, and write the flows and broker configurations
 #[derive(clap::Args)]
@@ -46,11 +47,11 @@ impl SplitArgs {
     pub fn read(&self) -> Result<(Flow, Layout, Split)> {
         let flow = Flow::read(&self.flow)?;
         let (layout, split) = if let Some(path) = &self.plan {
-            let problem = options::read_document(&self.file, &Overrides::default())?.problem;
-            let plan = options::read_legal_plan(path, &problem)?;
+            let problem = inputs::problem(&self.file, &Overrides::default())?.problem;
+            let plan = inputs::legal_plan(path, &problem)?;
             (Layout::of_plan(&flow, &problem, &plan)?, Split::Plan(problem.into(), plan))
         } else {
-            let file = super::predict::read(&self.file)?;
+            let file = inputs::deployment(&self.file)?;
             file.deployment.predict(Model::Flow).map_err(|fault| file.locate(&fault))?;
             (Layout::of_deployment(&flow, &file.deployment)?, Split::Layers(file.deployment.into()))
         };
@@ -62,9 +63,13 @@ pub fn run(args: Args) -> Result<Exit> {
     let (flow, layout, _) = args.split.read()?;
     let settings = args.settings.as_deref().map(BrokerSettings::read).transpose()?.unwrap_or_default();
     let mut rows = write_bundle(&args.output, &flow, &layout, &settings)?;
-    settings.gaps(&layout).iter().for_each(|gap| terminal::warn(gap));
+    settings.gaps(&layout).iter().for_each(terminal::warn);
+    let stale = some_of(leftovers(&args.output, &rows)?);
+    if !stale.is_empty() {
+        terminal::warn(format!("{} also holds {stale}, which this plan does not use", args.output.display()));
+    }
     rows.insert(0, ["host", "flow", "broker"].map(String::from));
-    terminal::emit(Some(&args.output.join("hosts.csv")), |out| fogcut_reports::write_csv(out, &rows))?;
+    terminal::emit(Some(&args.output.join("hosts.csv")), |out| write_csv(out, &rows))?;
     terminal::print(&format!(
         "{}\nWrote {}; hosts.csv lists all {}. On each host, receivers first, run:\n  mosquitto -c BROKER\n  node-red --no-telemetry --settings settings.js FLOW",
         terminal::table(&rows[..rows.len().min(12)]),

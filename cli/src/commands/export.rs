@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use fogcut_formats::export;
 use fogcut_solver::{Error, frontier};
 
-use crate::options::{self, ProblemArgs};
-use crate::{Exit, terminal};
+use crate::options::ProblemArgs;
+use crate::{Exit, inputs, terminal};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -38,19 +38,19 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     if args.plan.is_some() && args.format != Format::Dot {
-        bail!(Error::refused("--plan goes with --format dot"));
+        bail!(Error::invalid("--plan goes with --format dot"));
     }
-    if args.problem.headroom.is_some() && args.format == Format::Json {
-        bail!(Error::refused("a problem file has no place for --headroom; it goes with --format mps or lp"));
+    if args.problem.sites.headroom.is_some() && args.format == Format::Json {
+        bail!(Error::invalid("a problem file has no place for --headroom; it goes with --format mps or lp"));
     }
-    let fogcut_formats::Document { problem, site_table, .. } = args.problem.read()?;
-    options::spare(
+    let fogcut_formats::ProblemFile { problem, site_table, .. } = args.problem.read()?;
+    inputs::spare(
         args.output.as_deref(),
         site_table.iter().chain(&args.plan).chain([&args.problem.problem]),
     )?;
-    let plan = args.plan.map(|path| options::read_legal_plan(&path, &problem)).transpose()?;
+    let plan = args.plan.map(|path| inputs::legal_plan(&path, &problem)).transpose()?;
     let cuts = if args.format == Format::Json {
-        frontier(&problem).map_err(options::in_file(&args.problem.problem))?
+        frontier(&problem).map_err(inputs::in_file(&args.problem.problem))?
     } else {
         Vec::new()
     };

@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fogcut_formats::units::{Dimension, show_number, show_rate};
-use fogcut_generators::{DEVICE_RATE, Family, Recipe, Shape};
+use fogcut_generators::{Family, PAPER_DEVICE_RATE, Recipe, Shape};
 
 use crate::options::{one_of, quantity};
-use crate::{Exit, terminal};
+use crate::{Exit, inputs, terminal};
 
 /// Write a benchmark instance. The same seed always gives the same files
 #[derive(clap::Args)]
@@ -50,13 +50,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let outputs = ["problem.toml", "sites.csv"].map(|name| args.output.join(name));
+    inputs::spare(outputs, args.application.iter().chain(&args.site_table))?;
     let mut recipe = Recipe::new(args.family, args.sites.unwrap_or(args.family.default_sites()), args.seed);
     (recipe.devices, recipe.equilibrium, recipe.tightness) = (args.devices, args.equilibrium, args.tightness);
     (recipe.shape, recipe.operators) = (args.shape, args.operators);
     recipe.application = args.application.map(fogcut_formats::read_application).transpose()?;
     if let Some(path) = &args.site_table {
-        let (sites, warnings) = fogcut_formats::read_sites(path, Some(DEVICE_RATE))?;
-        warnings.iter().for_each(|warning| terminal::warn(warning));
+        let (sites, warnings) = fogcut_formats::internal::read_sites(path, Some(PAPER_DEVICE_RATE))?;
+        warnings.iter().for_each(terminal::warn);
         recipe.site_table = Some(sites);
     }
     let instance = recipe.generate()?;

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use fogcut_deploy::Flow;
 use fogcut_formats::import::{Imported, parse_job};
-use fogcut_formats::internal::read_text;
+use fogcut_formats::internal::{has_extension, read_text};
 use fogcut_formats::units::Dimension;
 
-use crate::options::{is_json, positive};
-use crate::{Exit, terminal};
+use crate::options::positive;
+use crate::{Exit, inputs, terminal};
 
 /// Turn a Flink, Kafka Streams, Node-RED or Graphviz description of a job into a problem
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct DraftArgs {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    args.draft.spare(&[&args.file])?;
+    args.draft.check_output(&[&args.file])?;
     let text = read_text(&args.file, fogcut_formats::limits::TEXT_BYTES)?;
     args.draft.write(if Flow::is_flow(&text) {
         Flow::parse(&args.file, &text)?.import()?
@@ -62,12 +62,17 @@ fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
 }
 
 impl DraftArgs {
-    pub fn spare(&self, inputs: &[&PathBuf]) -> Result<()> {
-        crate::options::spare(self.output.as_deref(), inputs.iter().copied().chain(&self.site_table))
+    /// Refuses an output that would replace an input, or that could not be read back.
+    pub fn check_output(&self, files: &[&PathBuf]) -> Result<()> {
+        if let Some(path) = self.output.as_ref().filter(|path| self.json && has_extension(path, "toml")) {
+            anyhow::bail!(fogcut_formats::Error::new(path, "with --json, the name must end in .json"));
+        }
+        inputs::spare(&self.output, files.iter().copied().chain(&self.site_table))
     }
 
     pub fn write(&self, imported: Imported) -> Result<Exit> {
-        let Imported { mut draft, message_size, mut warnings, .. } = imported;
+        let Imported { mut draft, message_size, warnings, .. } = imported;
+        let mut warnings: Vec<String> = warnings.into_iter().map(|warning| warning.message).collect();
         draft.bandwidth = self.bandwidth;
         if let Some(table) = &self.site_table {
             (draft.message_size, draft.device_rate) = (self.message_size.or(message_size), self.device_rate);
@@ -96,9 +101,9 @@ impl DraftArgs {
         warnings.extend((guesses > 0).then(|| {
             format!("marked as assumed: {} that the input does not give", terminal::count(guesses, "figure"))
         }));
-        warnings.iter().for_each(|warning| terminal::warn(warning));
+        warnings.iter().for_each(terminal::warn);
 
-        let is_json = self.json || self.output.as_deref().is_some_and(is_json);
+        let is_json = self.json || self.output.as_deref().is_some_and(|path| has_extension(path, "json"));
         let text = if is_json { draft.to_json() } else { draft.to_toml() };
         terminal::emit(self.output.as_deref(), |out| out.write_all(text.as_bytes()))?;
         Ok(Exit::Done)

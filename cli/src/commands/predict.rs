@@ -1,10 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use fogcut_formats::{DeploymentFile, Overrides, export, read_deployment};
+use fogcut_formats::{Overrides, export};
 use fogcut_solver::throughput::{Deployment, Model};
 
-use crate::{Exit, forecast, options, terminal};
+use crate::{Exit, forecast, inputs, options, terminal};
 
 /// Predict what a deployment, or a problem's plan, delivers to its sinks
 #[derive(clap::Args)]
@@ -26,21 +26,17 @@ pub struct Args {
     json: bool,
 }
 
-/// Reads a deployment, and shows its warnings.
-pub fn read(path: &Path) -> Result<DeploymentFile> {
-    let file = read_deployment(path)?;
-    file.warnings.iter().for_each(|warning| terminal::warn(warning));
-    Ok(file)
-}
-
 pub fn run(args: Args) -> Result<Exit> {
+    inputs::spare(&args.dot, args.plan.iter().chain([&args.file]))?;
     let (deployment, prediction) = if let Some(plan) = &args.plan {
-        let problem = options::read_document(&args.file, &Overrides::default())?.problem;
-        let deployment = Deployment::of_plan(&problem, &options::read_legal_plan(plan, &problem)?);
+        let fogcut_formats::ProblemFile { problem, site_table, .. } =
+            inputs::problem(&args.file, &Overrides::default())?;
+        inputs::spare(&args.dot, &site_table)?;
+        let deployment = Deployment::from_plan(&problem, &inputs::legal_plan(plan, &problem)?);
         let deployment = deployment.map_err(|fault| fogcut_formats::Error::new(&args.file, fault))?;
         deployment.predict(args.model).map(|prediction| (deployment, prediction))?
     } else {
-        let file = read(&args.file)?;
+        let file = inputs::deployment(&args.file)?;
         let prediction = file.deployment.predict(args.model).map_err(|fault| file.locate(&fault))?;
         forecast::warn_of_unlinked(&file.deployment);
         (file.deployment, prediction)

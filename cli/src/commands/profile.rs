@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    args.draft.spare(&[&args.flow, &args.samples])?;
+    args.draft.check_output(&[&args.flow, &args.samples])?;
     let flow = Flow::read(&args.flow)?;
     let (samples, spinner) = (
         Samples::read(&args.samples, &flow)?,

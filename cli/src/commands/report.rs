@@ -18,7 +18,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let campaign = Campaign::read(&args.folders)?;
-    campaign.warnings.iter().for_each(|warning| terminal::warn(warning));
+    campaign.warnings.iter().for_each(terminal::warn);
     let folder = args.output.as_ref().unwrap_or(&args.folders[0]);
     campaign.write(folder)?;
     terminal::print(&format!(

@@ -15,9 +15,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    terminal::print(&match args.kind {
-        Kind::Problem => fogcut_formats::problem_schema(),
-        Kind::Plan => fogcut_formats::plan_schema(),
+    terminal::print(match args.kind {
+        Kind::Problem => fogcut_formats::PROBLEM_SCHEMA,
+        Kind::Plan => fogcut_formats::PLAN_SCHEMA,
     })?;
     Ok(Exit::Done)
 }

@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fogcut_formats::explain;
+use fogcut_formats::internal::has_extension;
 use fogcut_formats::units::{Dimension, show_number, show_rate};
 use fogcut_solver::NodeId;
-use fogcut_solver::throughput::{Choice, Deployment, Obstacle, Sizing, best_split, size_for};
+use fogcut_solver::throughput::{Deployment, Model, Obstacle, SizedDeployment, Sizing, best_split, size_for};
 use serde_json::json;
 
-use crate::{Exit, forecast, options, terminal};
+use crate::{Exit, forecast, inputs, options, terminal};
 
 /// Find the split over the layers that delivers most, or the replicas and links that a target needs
 #[derive(clap::Args)]
@@ -29,36 +30,43 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let mut file = super::predict::read(&args.deployment)?;
+    inputs::spare(&args.output, [&args.deployment])?;
+    let mut file = inputs::deployment(&args.deployment)?;
     let sizing = match args.target {
         Some(target) => size_for(&file.deployment, target),
-        None => best_split(&file.deployment).map(|choice| Sizing::Met(Box::new(choice))),
+        None => best_split(&file.deployment).map(Sizing::Met),
     };
-    let Choice { deployment, prediction, proven, .. } = match sizing.map_err(|fault| file.locate(&fault))? {
-        Sizing::Met(choice) => *choice,
-        Sizing::Unmet { obstacle, proven, .. } => {
-            return unmet(&file.deployment, obstacle, proven, args.json);
-        }
-        other => anyhow::bail!("unexpected answer: {other:?}"),
-    };
+    let SizedDeployment { deployment, prediction, proven, .. } =
+        match sizing.map_err(|fault| file.locate(&fault))? {
+            Sizing::Met(sized) => sized,
+            Sizing::Unmet { obstacle, proven, .. } => {
+                return unmet(&file.deployment, obstacle, proven, args.json);
+            }
+            other => anyhow::bail!("unexpected answer: {other:?}"),
+        };
     let before = std::mem::replace(&mut file.deployment, deployment);
     let deployment = &file.deployment;
     forecast::warn_of_unlinked(deployment);
     if let Some(path) = &args.output {
-        let text = if options::is_json(path) { file.to_json() } else { file.to_toml() };
+        let text = if has_extension(path, "json") { file.to_json()? } else { file.to_toml()? };
         terminal::emit(Some(path), |out| out.write_all(text.as_bytes()))?;
     }
     let operators = deployment.application().order().iter().map(|&index| {
         let (node, machines) = (NodeId::Operator(index), deployment.machines());
         let on: Vec<&str> =
-            deployment.on(node).iter().map(|&machine| machines[machine].name.as_str()).collect();
-        (deployment.application().name(node), machines[deployment.on(node)[0]].layer.name(), on)
+            deployment.machines_of(node).iter().map(|&machine| machines[machine].name.as_str()).collect();
+        (deployment.application().name(node), machines[deployment.machines_of(node)[0]].layer.name(), on)
     });
     if args.json {
         let mut result = forecast::json(deployment, &prediction);
         result["status"] = if proven { "optimal" } else { "feasible" }.into();
         result["operators"] = operators
             .map(|(name, layer, on)| json!({ "name": name, "layer": layer, "replicas": on.len(), "on": on }))
+            .collect();
+        result["model"] = Model::Flow.name().into();
+        let sources = deployment.application().sources().iter().enumerate();
+        result["sources"] = sources
+            .map(|(index, source)| json!({ "name": source.name, "rate": deployment.rates(index)[0] }))
             .collect();
         terminal::print_json(&result)?;
         return Ok(Exit::Done);
@@ -102,7 +110,7 @@ pub fn run(args: Args) -> Result<Exit> {
 fn unmet(deployment: &Deployment, obstacle: Obstacle, proven: bool, as_json: bool) -> Result<Exit> {
     let cores = |amount: f64| show_number(amount, 4);
     let reason = match obstacle {
-        Obstacle::Cores { layer, needed, available } => {
+        Obstacle::Cores { layer, needed, available, .. } => {
             format!(
                 "the {} layer needs {} cores of the measured speed, and its machines have {}",
                 layer.name(),
@@ -110,7 +118,7 @@ fn unmet(deployment: &Deployment, obstacle: Obstacle, proven: bool, as_json: boo
                 cores(available)
             )
         }
-        Obstacle::OneCore { operator, needed, available } => {
+        Obstacle::OneCore { operator, needed, available, .. } => {
             let name = deployment.application().name(NodeId::Operator(operator));
             format!(
                 "{name:?} is not replicable and needs {} cores of the measured speed, where one core gives {}",
@@ -118,7 +126,7 @@ fn unmet(deployment: &Deployment, obstacle: Obstacle, proven: bool, as_json: boo
                 cores(available)
             )
         }
-        Obstacle::Packing { layer } => {
+        Obstacle::Packing { layer, .. } => {
             format!("no way was found to fit the replicas onto the machines of the {} layer", layer.name())
         }
         Obstacle::Full(full) => format!("it overloads {}", explain::bottleneck(deployment, &full)),

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use fogcut_formats::units::show_number;
-use fogcut_formats::write_plan;
+use fogcut_formats::{Provenance, write_plan};
 use fogcut_oracle::Solver;
 use fogcut_solver::Progress;
 
-use crate::options::{self, ProblemArgs, ReplanArgs, SearchArgs};
-use crate::{Exit, advice, changes, summary, terminal};
+use crate::options::{self, ProblemArgs, ReplanArgs, TuningArgs};
+use crate::{Exit, advice, changes, inputs, summary, terminal};
 
 /// Find the best placement of operators, and prove how good it is
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, default_value = "exact", value_parser = options::solver())]
     algorithm: Solver,
     #[command(flatten)]
-    search: SearchArgs,
+    tuning: TuningArgs,
     /// When the budget cannot be met, give the best-effort plan that is over it
     #[arg(long)]
     relax: bool,
@@ -41,21 +41,25 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
-    let document = args.problem.read()?;
-    for output in [&args.output, &args.changes] {
-        options::spare(output.as_deref(), document.site_table.iter().chain([&args.problem.problem]))?;
-    }
-    let (problem, gone) = args.replan.apply(document.problem, 0.0)?;
-    let read_time = started.elapsed();
+    let file = args.problem.read()?;
+    inputs::spare(
+        args.output.iter().chain(&args.changes),
+        file.site_table.iter().chain([&args.problem.problem]),
+    )?;
+    // A new plan may take the place of the previous one, but the changes may not.
+    inputs::spare(&args.changes, &args.replan.from)?;
+    let (problem, gone) = args.replan.apply(file.problem, 0.0)?;
+    let mut provenance = Provenance::new(args.algorithm.name());
+    provenance.read_time = Some(started.elapsed());
 
-    let (mut settings, spinner) = (args.search.settings(), terminal::progress(None).with_message("solving"));
+    let (mut settings, spinner) = (args.tuning.settings(), terminal::progress(None).with_message("solving"));
     let line = spinner.clone();
     settings.relax = args.relax;
-    settings.listener = Some(Arc::new(move |Progress { best, lower_bound, .. }| {
+    settings.listener = Some(Arc::new(move |&Progress { best, lower_bound, .. }| {
         let gap = show_number((best - lower_bound) / best, 2);
         line.set_message(format!("best {}, gap {gap}; Ctrl-C stops with this plan", summary::precise(best)));
     }));
-    let outcome = args.algorithm.solve(&problem, &settings).map_err(options::in_file(&args.problem.problem));
+    let outcome = args.algorithm.solve(&problem, &settings).map_err(inputs::in_file(&args.problem.problem));
     spinner.finish_and_clear();
     let (outcome, algorithm) = (outcome?, args.algorithm.name());
 
@@ -63,13 +67,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let advice = advice::out_of_reach(&problem)
         .into_iter()
         .chain(plan.and_then(|plan| advice::overrun(&problem, plan)));
-    advice
-        .chain(plan.and_then(|plan| advice::needs_parallelism(&problem, plan)))
-        .for_each(|text| terminal::warn(&text));
-    let json = |out: &mut dyn Write| write_plan(out, &problem, algorithm, &outcome, read_time);
+    advice.chain(plan.and_then(|plan| advice::needs_parallelism(&problem, plan))).for_each(terminal::warn);
+    let json = |out: &mut dyn Write| write_plan(out, &problem, &outcome, &provenance);
     match &args.output {
         Some(path) if plan.is_none() && path.is_file() => {
-            terminal::warn(&format!("there is no plan, so {} is unchanged", path.display()))
+            terminal::warn(format!("there is no plan, so {} is unchanged", path.display()))
         }
         Some(path) => terminal::emit(Some(path), json)?,
         None => {}
@@ -82,7 +84,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         terminal::emit(None, json)?;
     } else {
-        let title = document.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+        let title = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
         let diff = changes.map_or(String::new(), |changes| changes::diff(&problem, &changes, &gone));
         terminal::print(&(summary::outcome(&problem, &title, algorithm, &outcome) + &diff))?;
     }

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use fogcut_formats::explain;
 use fogcut_formats::units::{show_number, show_rate};
-use fogcut_formats::{Overrides, explain};
 use fogcut_reports::{Chart, Report, Scale};
 use fogcut_solver::{Figures, Objective, Status, limits, solve};
 use serde_json::json;
 
-use crate::options::{self, SearchArgs};
-use crate::{Exit, terminal};
+use crate::options::{SearchArgs, SiteArgs};
+use crate::{Exit, inputs, terminal};
 
 const MEANING: &str = "CRU is the mean part of a site's capacity in use; each row has the least that its budget allows. \
     RU is left out because the budget also scales NRU, so RU values at different budgets are not comparable.";
@@ -19,15 +19,11 @@ const MEANING: &str = "CRU is the mean part of a site's capacity in use; each ro
 pub struct Args {
     /// The problem. Its own budget, objective, weights and delays play no part
     problem: PathBuf,
-    /// A CSV or .xlsx table of sites, in place of the file's
-    #[arg(long, value_name = "FILE")]
-    site_table: Option<PathBuf>,
+    #[command(flatten)]
+    sites: SiteArgs,
     /// The number of budgets
     #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u16).range(2..=1000))]
     points: u16,
-    /// Every limit must still hold when all rates rise by this much, such as 20%
-    #[arg(long, value_name = "PERCENT", value_parser = options::headroom)]
-    headroom: Option<f64>,
     #[command(flatten)]
     search: SearchArgs,
     /// Write the table and a chart to this folder
@@ -45,36 +41,32 @@ struct Point {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let mut overrides = Overrides::default();
-    (overrides.objective, overrides.bandwidth) = (Some(Objective::Compute), Some(limits::LARGEST));
-    overrides.headroom = args.headroom.unwrap_or(0.0);
-    overrides.site_table.clone_from(&args.site_table);
-    let fogcut_formats::Document { mut problem, warnings, .. } =
-        fogcut_formats::read_problem_with(&args.problem, &overrides)?;
-    // The objective is the sweep's choice, not the user's, and the help says that weights play no part.
-    warnings
-        .iter()
-        .filter(|warning| !warning.ends_with("the objective is \"compute\""))
-        .for_each(|warning| terminal::warn(warning));
-    let (settings, rise) = (args.search.settings(), 1.0 + overrides.headroom);
+    let mut overrides = args.sites.overrides();
+    // Under `ru` no weight or delay draws a warning. The help says that they play no part.
+    (overrides.objective, overrides.bandwidth) = (Some(Objective::Ru), Some(limits::LARGEST));
+    let mut problem = inputs::problem(&args.problem, &overrides)?.problem;
+    let (settings, rise) = (args.search.settings(), 1.0 + problem.headroom());
+    let all_cloud = crate::summary::all_cloud(&problem) * rise;
 
     let mut ends = Vec::new();
     for objective in [Objective::Traffic, Objective::Compute] {
         problem = problem.into_builder().objective(objective).build()?;
-        let outcome = solve(&problem, &settings).map_err(options::in_file(&args.problem))?;
+        let outcome = solve(&problem, &settings).map_err(inputs::in_file(&args.problem))?;
         let Some(solution) = &outcome.solution else {
             let reason = explain::no_plan(&problem, &outcome).unwrap_or_default();
             match args.json {
                 true => terminal::print_json(
-                    &json!({ "status": outcome.status.name(), "reason": reason, "points": [] }),
+                    &json!({ "status": outcome.status.name(), "reason": reason, "all_cloud": all_cloud, "points": [] }),
                 )?,
-                false => terminal::print(&format!("No budget is enough: {reason}."))?,
+                false if outcome.status == Status::Infeasible => {
+                    terminal::print(&format!("No budget is enough: {reason}."))?
+                }
+                false => terminal::print(&format!("No plan was found: {reason}."))?,
             }
             return Ok(outcome.status.into());
         };
         ends.push(solution.figures.traffic * rise);
     }
-    let all_cloud = crate::summary::all_cloud(&problem) * rise;
     let (least, most) = (ends[0], ends[1].max(all_cloud));
     let count = if most > least { args.points } else { 1 };
     let (mut points, bar) = (Vec::new(), terminal::progress(Some(count.into())));
@@ -82,11 +74,15 @@ pub fn run(args: Args) -> Result<Exit> {
         let budget = least + (most - least) * f64::from(index) / f64::from(args.points - 1);
         problem = problem.into_builder().bandwidth(budget.max(limits::SMALLEST)).build()?;
         let outcome = solve(&problem, &settings)?;
-        points.extend(outcome.solution.map(|solution| Point {
-            budget,
-            status: outcome.status,
-            figures: solution.figures,
-        }));
+        anyhow::ensure!(!terminal::is_interrupted(), "interrupted after {} of {count} budgets", points.len());
+        match outcome.solution {
+            Some(solution) => {
+                points.push(Point { budget, status: outcome.status, figures: solution.figures })
+            }
+            None => bar.suspend(|| {
+                terminal::warn(format!("no plan was found for a budget of {}", show_rate(budget)))
+            }),
+        }
     }
     drop(bar);
     show(&args, &points, all_cloud)?;
@@ -124,8 +120,10 @@ fn show(args: &Args, points: &[Point], all_cloud: f64) -> Result<()> {
     }
     if args.json {
         let entry = |p: &Point| json!({ "bandwidth": p.budget, "status": p.status.name(), "traffic": p.figures.traffic, "cru": p.figures.cru });
+        let is_proven = points.iter().all(|point| point.status == Status::Optimal);
+        let status = if is_proven && !points.is_empty() { Status::Optimal } else { Status::Feasible };
         return Ok(terminal::print_json(
-            &json!({ "all_cloud": all_cloud, "points": points.iter().map(entry).collect::<Vec<_>>() }),
+            &json!({ "status": status.name(), "reason": null, "all_cloud": all_cloud, "points": points.iter().map(entry).collect::<Vec<_>>() }),
         )?);
     }
     let most = points.iter().map(|point| point.figures.cru).fold(f64::MIN_POSITIVE, f64::max);

@@ -5,7 +5,7 @@ use fogcut_deploy::{Comparison, Measured, Samples, Trial};
 use fogcut_formats::units::{Dimension, show_rate};
 use fogcut_solver::throughput::Model;
 use fogcut_solver::{NodeId, check};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::deploy::{Split, SplitArgs};
 use crate::options::{positive, quantity};
@@ -42,33 +42,44 @@ pub struct Args {
     json: bool,
 }
 
-/// Each prediction's key, label and value, with what was measured of it.
-fn predictions(split: &Split, measured: &Measured) -> Result<Vec<(&'static str, &'static str, f64, f64)>> {
+/// What is predicted of a split: each figure's label, its predicted and measured value, and the same as JSON.
+#[derive(Default)]
+struct Predictions {
+    rows: Vec<(&'static str, f64, f64)>,
+    predicted: Value,
+    /// For a three-layer deployment: what each model predicts.
+    models: Value,
+}
+
+fn predictions(split: &Split, measured: &Measured) -> Result<Predictions> {
     Ok(match split {
         Split::Plan(problem, plan) => {
             let into_sinks =
                 problem.application().edges().iter().filter(|edge| matches!(edge.to, NodeId::Sink(_)));
             let throughput = into_sinks.map(|edge| edge.flow).sum::<f64>()
                 * problem.sites().iter().map(|site| site.rate).sum::<f64>();
-            vec![
-                ("traffic", "Uplink payload (B)", check(problem, plan)?.figures.traffic, measured.payload),
-                ("throughput", "Throughput", throughput, measured.throughput),
-            ]
+            let traffic = check(problem, plan)?.figures.traffic;
+            Predictions {
+                rows: vec![
+                    ("Uplink payload (B)", traffic, measured.payload),
+                    ("Throughput", throughput, measured.throughput),
+                ],
+                predicted: json!({ "throughput": throughput, "traffic": traffic }),
+                models: Value::Null,
+            }
         }
-        Split::Layers(deployment) => vec![
-            (
-                "flow",
-                "Throughput, flow model",
-                deployment.predict(Model::Flow)?.throughput,
-                measured.throughput,
-            ),
-            (
-                "paper",
-                "Throughput, paper model",
-                deployment.predict(Model::Paper)?.throughput,
-                measured.throughput,
-            ),
-        ],
+        Split::Layers(deployment) => {
+            let (flow, paper) =
+                (deployment.predict(Model::Flow)?.throughput, deployment.predict(Model::Paper)?.throughput);
+            Predictions {
+                rows: vec![
+                    ("Throughput, flow model", flow, measured.throughput),
+                    ("Throughput, paper model", paper, measured.throughput),
+                ],
+                predicted: json!({ "throughput": flow, "traffic": null }),
+                models: json!({ "flow": { "throughput": flow }, "paper": { "throughput": paper } }),
+            }
+        }
     })
 }
 
@@ -88,10 +99,10 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let measured = trial.run(terminal::interrupt())?;
     drop(spinner);
-    measured.errors.iter().for_each(|error| terminal::warn(&format!("a flow logged: {error}")));
+    measured.errors.iter().for_each(|error| terminal::warn(format!("a flow logged: {error}")));
     // After an outage the links carry its backlog, which says nothing of the prediction.
-    let (rows, overhead) = (
-        if outage > 0.0 { Vec::new() } else { predictions(&split, &measured)? },
+    let (Predictions { rows, predicted, models }, overhead) = (
+        if outage > 0.0 { Predictions::default() } else { predictions(&split, &measured)? },
         measured.wire / measured.payload - 1.0,
     );
     let comparison = measured.comparison.as_ref();
@@ -99,11 +110,12 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.json {
         terminal::print_json(&json!({
             "measured": { "fed": measured.fed, "throughput": measured.throughput, "traffic": measured.payload, "protocol_overhead": overhead },
-            "predicted": rows.iter().map(|row| (row.0, row.2)).collect::<serde_json::Value>(),
+            "predicted": predicted,
+            "models": models,
             "outputs": comparison.map(|c| json!({ "expected": c.expected, "missing": c.missing, "duplicates": c.duplicates, "unexpected": c.unexpected })),
         }))?;
     } else {
-        let row = |&(_, label, predicted, found): &(_, &str, f64, f64)| {
+        let row = |&(label, predicted, found): &(&str, f64, f64)| {
             [
                 label.into(),
                 show_rate(predicted),

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use fogcut_formats::{Overrides, write_trace};
+use fogcut_formats::{Overrides, TraceStep, write_trace};
 
-use crate::{Exit, options, terminal};
+use crate::{Exit, inputs, terminal};
 
 /// Write an hourly trace for a problem, with daily cycles and devices that move between sites
 #[derive(clap::Args)]
@@ -22,9 +22,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let document = options::read_document(&args.problem, &Overrides::default())?;
-    options::spare(args.output.as_deref(), document.site_table.iter().chain([&args.problem]))?;
-    let steps = fogcut_generators::hourly_trace(document.problem.sites(), args.seed).take(args.steps);
-    terminal::emit(args.output.as_deref(), |out| write_trace(out, &document, steps))?;
+    let file = inputs::problem(&args.problem, &Overrides::default())?;
+    inputs::spare(args.output.as_deref(), file.site_table.iter().chain([&args.problem]))?;
+    let steps = fogcut_generators::hourly_trace(file.problem.sites(), args.seed)
+        .take(args.steps)
+        .map(|hour| TraceStep::new(hour.time, hour.rates));
+    terminal::emit(args.output.as_deref(), |out| write_trace(out, &file, steps))?;
     Ok(Exit::Done)
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use fogcut_formats::units::{show_number, show_rate};
 use fogcut_formats::{Claims, explain, read_plan};
-use fogcut_solver::{Figures, OPTIMAL_GAP, Problem, certified_bound, check};
+use fogcut_solver::{Check, Figures, OPTIMAL_GAP, Problem, certified_bound, check};
 use serde_json::json;
 
 use crate::options::{ProblemArgs, ReplanArgs};
@@ -29,43 +29,34 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (document, file) = (args.problem.read()?, read_plan(&args.plan)?);
     let (problem, _) = args.replan.apply(document.problem, file.claims.move_cost.unwrap_or(0.0))?;
-    let (figures, violations) = match file.plan(&problem) {
-        Err(faults) => (None, faults),
+    let (figures, violation_count, violations) = match file.plan(&problem) {
+        Err(mismatch) => (None, mismatch.faults.len(), mismatch.faults),
         Ok(plan) => {
-            let found = check(&problem, &plan)?;
-            let words = found
-                .violations
-                .iter()
-                .take(MOST_VIOLATIONS)
-                .map(|fault| explain::violation(&problem, fault));
-            let more = found
-                .violations
-                .len()
-                .checked_sub(MOST_VIOLATIONS + 1)
-                .map(|more| format!("and {} more", more + 1));
-            (Some(found.figures), words.chain(more).collect())
+            let Check { figures, violations, .. } = check(&problem, &plan)?;
+            let words =
+                violations.iter().take(MOST_VIOLATIONS).map(|fault| explain::violation(&problem, fault));
+            (Some(figures), violations.len(), words.collect())
         }
     };
+    let figures = figures.as_ref();
     let bound = file.claims.price.map(|price| certified_bound(&problem, price)).transpose();
     let bound = bound
-        .inspect_err(|error| terminal::warn(&format!("no bound can be certified: {error}")))
+        .inspect_err(|error| terminal::warn(format!("no bound can be certified: {error}")))
         .ok()
         .flatten();
-    figures
-        .iter()
-        .flat_map(|figures| doubts(&problem, &file.claims, figures))
-        .for_each(|doubt| terminal::warn(&doubt));
+    figures.iter().flat_map(|figures| doubts(&problem, &file.claims, figures)).for_each(terminal::warn);
 
     if args.json {
         terminal::print_json(&json!({
             "valid": violations.is_empty(),
             "violations": violations,
+            "violation_count": violation_count,
             "ru": figures.and_then(|figures| figures.ru),
             "cru": figures.map(|figures| figures.cru),
             "nru": figures.and_then(|figures| figures.nru),
             "traffic": figures.map(|figures| figures.traffic),
             "moves": figures.filter(|_| problem.previous().is_some()).map(|figures| figures.moves),
-            "objective_value": figures.map(|figures| figures.objective),
+            "objective_value": figures.map(|figures| figures.objective_value),
             "certified_bound": bound,
         }))?;
     } else {
@@ -74,7 +65,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(if violations.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-fn text(problem: &Problem, figures: Option<Figures>, violations: &[String], bound: Option<f64>) -> String {
+fn text(problem: &Problem, figures: Option<&Figures>, violations: &[String], bound: Option<f64>) -> String {
     let mut text =
         String::from(if violations.is_empty() { "The plan is valid.\n" } else { "The plan is NOT valid:\n" });
     text.extend(violations.iter().take(20).map(|fault| format!("  - {fault}\n")));
@@ -83,16 +74,20 @@ fn text(problem: &Problem, figures: Option<Figures>, violations: &[String], boun
     }
     let Some(figures) = figures else { return text };
     text +=
-        &format!("It has {}, and sends {}.\n", summary::score(problem, &figures), show_rate(figures.traffic));
+        &format!("It has {}, and sends {}.\n", summary::score(problem, figures), show_rate(figures.traffic));
     if problem.previous().is_some() {
         text += &format!(
             "With its {}, the objective is {}.\n",
             terminal::count(figures.moves, "move"),
-            summary::precise(figures.objective)
+            summary::precise(figures.objective_value)
         );
     }
     if let Some(bound) = bound.filter(|_| violations.is_empty()) {
-        let gap = if figures.objective > 0.0 { (1.0 - bound / figures.objective).max(0.0) } else { 0.0 };
+        let gap = if figures.objective_value > 0.0 {
+            (1.0 - bound / figures.objective_value).max(0.0)
+        } else {
+            0.0
+        };
         text += &format!(
             "Its price alone proves that no plan is below {}, a gap of {}.\n",
             summary::precise(bound),
@@ -128,7 +123,9 @@ fn doubts(problem: &Problem, claims: &Claims, figures: &Figures) -> Vec<String> 
             doubts.push(format!("the plan states a {key} of {stated}, but it is {found}"));
         }
     }
-    if let Some(bound) = claims.lower_bound.filter(|&bound| bound > figures.objective * (1.0 + OPTIMAL_GAP)) {
+    if let Some(bound) =
+        claims.lower_bound.filter(|&bound| bound > figures.objective_value * (1.0 + OPTIMAL_GAP))
+    {
         doubts.push(format!("the plan states a lower_bound of {bound}, which is above its own value"));
     }
     doubts

@@ -73,7 +73,7 @@ const SEQUENCE: &str = "solvers = ['rcs', 'soo']\n\
 fn objectives(runs: Vec<Value>) -> Vec<String> {
     let mut lines: Vec<_> = runs
         .iter()
-        .map(|run| format!("{} {} {}", run["instance"], run["solver"], run["objective"]))
+        .map(|run| format!("{} {} {}", run["instance"], run["solver"], run["objective_value"]))
         .collect();
     lines.sort();
     lines
@@ -122,6 +122,30 @@ fn shards_add_up_to_the_whole_and_a_missing_one_is_named() {
             .any(|run| run["solver"] == "rcs" && run["devices"] == 30_000 && run["cru"].as_f64() > Some(0.0))
     );
     assert_eq!(objectives(shards.concat()), objectives(whole));
+}
+
+#[test]
+fn two_problems_of_one_name_are_never_compared() {
+    let desk = Desk::new();
+    desk.expect(0, "cp examples/city/* .");
+    desk.write("paper.toml", "solvers = ['exact']\ninstances = [{ problem = 'problem.toml' }]");
+    desk.expect(
+        0,
+        "fogcut bench paper.toml -o first && sed -i '$d' sites.csv && fogcut bench paper.toml -o second",
+    );
+    assert_has(&desk.expect(2, "fogcut bench paper.toml -o first").err, "from other files");
+    assert_has(&desk.expect(2, "fogcut report first second").err, "two different problems");
+    assert!(!desk.read("first/report.md").contains("claims"));
+}
+
+#[test]
+fn a_solver_with_impossible_settings_is_bad_input() {
+    let desk = Desk::new();
+    for setting in ["threads = 0", "gap = 2"] {
+        let instances = "instances = [{ family = 'mixed', tightness = ['50%'] }]";
+        desk.write("suite.toml", format!("{instances}\nsolvers = [{{ name = 'exact', {setting} }}]"));
+        assert_has(&desk.expect(2, "fogcut bench suite.toml -o out").err, "suite.toml:2");
+    }
 }
 
 #[test]

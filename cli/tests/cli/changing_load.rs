@@ -72,6 +72,23 @@ fn a_replay_worked_out_by_hand() {
 }
 
 #[test]
+fn a_replay_starts_from_the_given_plan() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("cloud.json", r#"{"placements": [{"fog": [], "sites": ["a", "b"]}]}"#);
+    desk.write("other.json", r#"{"placements": [{"fog": [], "sites": ["c"]}]}"#);
+    desk.write("trace.csv", "t,a,b\nbusy,6,6\n");
+    let steps = &desk.json("fogcut replay p.toml trace.csv --from cloud.json")["steps"];
+    assert_eq!([column(steps, "moves"), column(steps, "previous_breaks")], ["1", "true"]);
+    assert_has(
+        &desk.expect(0, "fogcut replay p.toml trace.csv --from other.json").err,
+        "is it the right plan?",
+    );
+    desk.write("trace.csv", "t,a,b\n");
+    assert_eq!(desk.expect(2, "fogcut replay p.toml trace.csv --json").json()["complete"], false);
+}
+
+#[test]
 fn the_steps_before_a_bad_row_stay() {
     let desk = Desk::new();
     desk.write("p.toml", TWO_SITES);
@@ -82,7 +99,7 @@ fn the_steps_before_a_bad_row_stay() {
         (column(&ran.json()["steps"], "time").as_str(), &ran.json()["complete"]),
         ("\"=first\"", &false.into())
     );
-    assert_has(&desk.read("out/steps.csv"), "\n'=first,exact,optimal");
+    assert_has(&desk.read("out/steps.csv"), "\n'=first,exact,0,optimal");
 }
 
 #[test]
@@ -91,5 +108,7 @@ fn a_sweep_worked_out_by_hand() {
     desk.write("p.toml", TWO_SITES);
     let points = &desk.json("fogcut sweep p.toml --points 3")["points"];
     assert_eq!([column(points, "bandwidth"), column(points, "cru")], ["1.0 1.5 2.0", "0.015 0.005 0.0"]);
-    assert_has(&desk.expect(0, "fogcut sweep p.toml").out, "not comparable");
+    let ran = desk.expect(0, "fogcut sweep p.toml");
+    assert_has(&ran.out, "not comparable");
+    assert_eq!(ran.err, "");
 }

@@ -118,11 +118,18 @@ fn settings_reach_the_bridges_and_never_a_flow() {
     assert_eq!(desk.expect(0, "grep -h ^listener out/brokers/* | sort -u").out, "listener 1883 127.0.0.1\n");
     assert_eq!(desk.read("out/flows/cloud.json").matches("\"mqtt in\"").count(), 7);
 
-    desk.write("brokers.toml", "listener = { address = '0.0.0.0', port = 8883 }");
-    assert_has(
-        &desk.expect(2, "fogcut deploy p.toml plan.json --flow flows.json --settings brokers.toml").err,
-        "needs a password_file",
-    );
+    desk.write("out/flows/cut-3.json", "[]");
+    let again = "fogcut deploy p.toml plan.json --flow flows.json --settings brokers.toml -o out";
+    assert_has(&desk.expect(0, again).err, "also holds \"flows/cut-3.json\", which");
+    for (status, keys, words) in [
+        (2, "", "needs a password_file"),
+        (2, "password_file = 'p'\nca_file = 'ca'", "a ca_file needs TLS"),
+        (2, "password_file = 'p'\ncert_file = 'c'", "both a cert_file and a key_file"),
+        (0, "password_file = 'p'", "takes passwords and data unencrypted"),
+    ] {
+        desk.write("brokers.toml", format!("[listener]\naddress = '0.0.0.0'\nport = 8883\n{keys}"));
+        assert_has(&desk.expect(status, again).err, words);
+    }
     desk.write("flows.json", desk.read("flows.json").replace("[[\"count\"]]", "[[\"count\", \"odd\"]]"));
     assert_has(
         &desk.expect(2, "fogcut deploy p.toml plan.json --flow flows.json").err,

@@ -167,14 +167,52 @@ fn a_closed_pipe_is_no_error() {
 }
 
 #[test]
+fn a_closed_pipe_changes_neither_the_status_nor_the_files() {
+    let desk = Desk::new();
+    desk.expect(
+        0,
+        &format!("fogcut solve {CITY} -o plan.json && fogcut trace {CITY} --steps 3 -o trace.csv"),
+    );
+    for (status, line) in [
+        (1, format!("verify {CITY} plan.json --bandwidth 1MB/s")),
+        (3, format!("solve {CITY} --bandwidth 1MB/s")),
+        (0, format!("replay {CITY} trace.csv -o out")),
+    ] {
+        let writer = std::io::pipe().unwrap().1;
+        let ran = desk.command(&format!("fogcut {line}")).stdout(writer).output().unwrap();
+        assert_eq!(ran.status.code(), Some(status), "{line}");
+    }
+    assert_eq!(desk.read("out/steps.csv").lines().count(), 4);
+}
+
+#[test]
+fn a_flag_that_could_be_misread_is_refused() {
+    let desk = Desk::new();
+    for (line, cause) in [
+        (format!("solve {CITY} --headroom 1"), "could be 1% or 100%"),
+        (format!("replay {CITY} trace.csv --move-cost 5%"), "an amount of the objective"),
+        (format!("solve {CITY} --from old.json -o new --changes new"), "two outputs"),
+        ("import examples/import/pipeline.dot --json -o job.toml".into(), "must end in .json"),
+    ] {
+        assert_has(&desk.expect(2, &format!("fogcut {line}")).err, cause);
+    }
+}
+
+#[test]
 fn an_output_never_replaces_an_input() {
     let desk = Desk::new();
-    desk.expect(0, "cp examples/city/* examples/import/pipeline.dot .");
+    desk.expect(0, "cp examples/city/* examples/import/pipeline.dot examples/throughput/123-4-5.toml .");
+    desk.expect(0, "fogcut solve problem.toml -o plan.json && fogcut trace problem.toml -o steps.csv");
     for line in [
         "solve problem.toml -o ./sites.csv",
         "export problem.toml --format lp -o problem.toml",
         "trace problem.toml -o sites.csv",
         "import pipeline.dot -o pipeline.dot",
+        "solve problem.toml --from plan.json --changes plan.json",
+        "generate mixed --application problem.toml -o .",
+        "predict 123-4-5.toml --dot 123-4-5.toml",
+        "size 123-4-5.toml -o 123-4-5.toml",
+        "replay problem.toml steps.csv -o .",
     ] {
         assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "would replace this input");
     }

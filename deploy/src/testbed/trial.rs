@@ -96,7 +96,7 @@ impl Trial<'_> {
         let (clock, hosts) = (Clock(interrupt), self.layout.hosts.len());
         ensure!(
             hosts <= MOST_HOSTS,
-            fogcut_solver::Error::refused(format!(
+            fogcut_solver::Error::invalid(format!(
                 "{hosts} hosts are past the testbed's limit of {MOST_HOSTS}; try a few of the sites"
             ))
         );

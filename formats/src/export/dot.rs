@@ -98,7 +98,7 @@ pub fn write_dot(mut out: impl Write, problem: &Problem, plan: Option<&Plan>) ->
             writeln!(out, "    {} -> {};", id(&place, edge.from), id(&place, edge.to))?;
         }
         writeln!(out, "  }}")?;
-        let rate: f64 = placement.sites.iter().map(|&site| problem.sites().get(site).rate).sum();
+        let rate: f64 = placement.sites.iter().map(|&site| problem.sites().at(site).rate).sum();
         for edge in application.leaving(placement.cut) {
             let (from, to, traffic) =
                 (id(&place, edge.from), id("cloud", edge.to), label([show_rate(rate * edge.flow)]));

@@ -3,15 +3,12 @@
 use std::io::{self, Write};
 
 use fogcut_solver::throughput::{Bottleneck, Deployment, Layer, Prediction};
+use hashbrown::HashSet;
 
 use super::dot::{STYLE, label};
-use crate::units::{show_number, show_rate};
+use crate::units::{show_percent, show_rate};
 
 const FULL: &str = ", color=\"#c0392b\", fontcolor=\"#c0392b\", penwidth=3";
-
-fn percent(part: f64) -> String {
-    format!("{}%", show_number(100.0 * part, 3))
-}
 
 /// Draws each machine with what it runs and how busy it is, and each link with what it carries.
 ///
@@ -22,22 +19,31 @@ pub fn write_deployment_dot(
     deployment: &Deployment,
     prediction: &Prediction,
 ) -> io::Result<()> {
-    let (application, full) =
-        (deployment.application(), prediction.bottlenecks.iter().collect::<hashbrown::HashSet<_>>());
+    let (application, mut budget) = (deployment.application(), "");
+    let (mut full_replicas, mut full_machines, mut full_links) =
+        (HashSet::new(), HashSet::new(), HashSet::new());
+    for bottleneck in &prediction.bottlenecks {
+        match *bottleneck {
+            Bottleneck::Replica { operator, machine, .. } => full_replicas.extend([(operator, machine)]),
+            Bottleneck::Machine { machine, .. } => full_machines.extend([machine]),
+            Bottleneck::Link { link, from, .. } => full_links.extend([(link, from)]),
+            Bottleneck::Budget => budget = "; the bandwidth budget is the bottleneck",
+            _ => {}
+        }
+    }
     let mut lines: Vec<Vec<String>> = deployment
         .machines()
         .iter()
         .zip(&prediction.machines)
-        .map(|(machine, busy)| vec![format!("{}: {} busy", machine.name, percent(*busy))])
+        .map(|(machine, busy)| vec![format!("{}: {} busy", machine.name, show_percent(*busy, 3))])
         .collect();
     let mut is_full = vec![false; lines.len()];
     for node in application.nodes() {
-        for same in deployment.on(node).chunk_by(|a, b| a == b) {
+        for same in deployment.machines_of(node).chunk_by(|a, b| a == b) {
             let (machine, copies) =
                 (same[0], if same.len() > 1 { format!(" × {}", same.len()) } else { String::new() });
-            let is_limit = node
-                .operator()
-                .is_some_and(|operator| full.contains(&Bottleneck::Replica { operator, machine }));
+            let is_limit =
+                node.operator().is_some_and(|operator| full_replicas.contains(&(operator, machine)));
             lines[machine].push(format!(
                 "{}{copies}{}",
                 application.name(node),
@@ -46,14 +52,12 @@ pub fn write_deployment_dot(
             is_full[machine] |= is_limit;
         }
     }
-    let budget =
-        if full.contains(&Bottleneck::Budget) { "; the bandwidth budget is the bottleneck" } else { "" };
     writeln!(
         out,
         "digraph fogcut {{\n{STYLE}\n  label={};",
         label([format!("throughput {}{budget}", show_rate(prediction.throughput))])
     )?;
-    for layer in Layer::ALL {
+    for &layer in Layer::ALL {
         writeln!(
             out,
             "  subgraph cluster_{0} {{\n    label={1}; style=rounded;",
@@ -61,7 +65,7 @@ pub fn write_deployment_dot(
             label([format!("{}: {} out", layer.name(), show_rate(prediction.leaving(layer)))])
         )?;
         for machine in (0..lines.len()).filter(|&machine| deployment.machines()[machine].layer == layer) {
-            let is_limit = full.contains(&Bottleneck::Machine { machine });
+            let is_limit = full_machines.contains(&machine);
             lines[machine][0] += if is_limit { " (bottleneck)" } else { "" };
             writeln!(
                 out,
@@ -75,12 +79,12 @@ pub fn write_deployment_dot(
     for (index, (link, carried)) in deployment.links().iter().zip(&prediction.links).enumerate() {
         for way in [0, 1].into_iter().filter(|&way| carried[way] > 0.0 || (way == 0 && carried[1] == 0.0)) {
             let (from, to) = (link.between[way], link.between[1 - way]);
-            let is_limit = full.contains(&Bottleneck::Link { link: index, from, to });
+            let is_limit = full_links.contains(&(index, from));
             let text = label([
                 show_rate(carried[way]),
                 format!(
                     "{}{}",
-                    percent(carried[way] / link.bandwidth),
+                    show_percent(carried[way] / link.bandwidth, 3),
                     if is_limit { " (bottleneck)" } else { "" }
                 ),
             ]);

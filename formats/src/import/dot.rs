@@ -259,7 +259,7 @@ pub(super) fn read(path: &Path, source: &str) -> Result<Sketch, Error> {
 fn figure(attributes: &Attributes, key: &str, dimension: Dimension) -> Result<Option<f64>, String> {
     attributes
         .get(key)
-        .map(|text| units::parse(text, dimension).map_err(|cause| format!("{key}: {cause}")))
+        .map(|text| units::read(text, dimension).map_err(|cause| format!("{key}: {cause}")))
         .transpose()
 }
 

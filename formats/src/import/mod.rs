@@ -14,9 +14,9 @@ pub(crate) mod sketch;
 
 use std::path::Path;
 
-use crate::files::read_text;
+use crate::files::{read_text, tidied};
 use crate::text::Text;
-use crate::{Draft, Error, limits};
+use crate::{Draft, Error, Warning, limits};
 
 /// An imported job. It minimises traffic, and every figure that the file did not hold is marked as assumed.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Imported {
     /// The mean bytes in a message at the sources, where the file shows it.
     pub message_size: Option<f64>,
     /// What the user should know about the import.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Imports a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph.
@@ -43,6 +43,7 @@ pub fn read_job(path: impl AsRef<Path>) -> Result<Imported, Error> {
 /// # Errors
 /// As for [`read_job`].
 pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> {
+    let text = &*tidied(text);
     let (path, starts) = (path.as_ref(), |word: &str| {
         text.lines().any(|line| line.trim_start().to_lowercase().starts_with(word))
     });
@@ -55,7 +56,7 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
     } else {
         return Err(Error::new(
             path,
-            "this is not a Flink plan or job details, a Kafka Streams topology, a Node-RED flow, or a Graphviz digraph",
+            "this is not a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph",
         ));
     };
     sketch.finish(path)

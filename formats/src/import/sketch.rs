@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use fogcut_solver::{Application, Figure, Input, Objective, Operator, Sink, Source, limits};
+use fogcut_solver::{Application, Input, Objective, Operator, OperatorFigure, Sink, Source, limits};
 use hashbrown::{HashMap, HashSet};
 
 use super::Imported;
@@ -106,7 +106,11 @@ impl Sketch {
                 .into(),
         );
         draft.comments.extend(self.warnings.iter().map(|warning| format!("Note: {warning}.")));
-        Ok(Imported { draft, message_size: self.message_size.map(rounded), warnings: self.warnings })
+        Ok(Imported {
+            draft,
+            message_size: self.message_size.map(rounded),
+            warnings: crate::Warning::list(self.warnings),
+        })
     }
 
     fn inputs(&self, part: &Part) -> Vec<Input> {
@@ -122,9 +126,9 @@ impl Sketch {
             (part.selectivity.map_or(1.0, rounded), part.cost.or(Some(1.0)));
         operator.speed = part.speed.or(slowest).map(rounded);
         let guessed = [
-            (Figure::Selectivity, part.selectivity),
-            (Figure::Cost, part.cost),
-            (Figure::Speed, part.speed.or(slowest.is_none().then_some(0.0))),
+            (OperatorFigure::Selectivity, part.selectivity),
+            (OperatorFigure::Cost, part.cost),
+            (OperatorFigure::Speed, part.speed.or(slowest.is_none().then_some(0.0))),
         ];
         operator.assumed =
             guessed.iter().filter(|figure| figure.1.is_none()).map(|figure| figure.0).collect();

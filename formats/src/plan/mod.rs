@@ -3,13 +3,15 @@
 mod read;
 mod write;
 
-pub use read::{PlanFile, parse_plan, read_plan};
-use schemars::JsonSchema;
+#[cfg(test)]
+pub(crate) use read::PlanShape;
+pub use read::{Mismatch, PlanFile, PreviousPlan, parse_plan, read_plan};
 use serde::{Deserialize, Serialize};
-pub use write::write_plan;
+pub use write::{Provenance, write_plan};
 
 /// How long each part of a run took.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Seconds {
     /// From the file to the problem in memory.
@@ -23,7 +25,8 @@ pub struct Seconds {
 }
 
 /// What a plan file says of itself. A plan from another tool may say none of it.
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Claims {
     /// The version of this format: 1.

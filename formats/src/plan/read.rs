@@ -2,34 +2,70 @@
 
 use std::path::Path;
 
-use fogcut_solver::{Cut, NodeId, Plan, Previous, Problem, suggestion};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use fogcut_solver::internal::suggestion;
+use fogcut_solver::{Cut, NodeId, Plan, Previous, Problem};
+use serde::Deserialize;
 
 use super::Claims;
 use crate::error::{quoted, some_of};
+use crate::files::tidied;
 use crate::text::Text;
 use crate::value::Name;
 use crate::{Error, limits};
 
 /// Sites that run the same operators.
-#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
-#[schemars(rename = "Placement")]
-struct Placed<T> {
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(rename = "Placement"))]
+struct Placed {
     /// The operators that these sites run.
-    fog: Vec<T>,
-    sites: Vec<T>,
+    fog: Vec<Name>,
+    sites: Vec<Name>,
 }
 
 /// Which operators each site runs, and how good that is.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[schemars(title = "fogcut plan")]
-pub struct PlanFile {
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[cfg_attr(test, schemars(title = "fogcut plan"))]
+pub(crate) struct PlanShape {
     /// What the file says of itself.
     #[serde(flatten)]
-    pub claims: Claims,
+    claims: Claims,
     /// Absent when there is no plan.
-    placements: Option<Vec<Placed<Name>>>,
+    placements: Option<Vec<Placed>>,
+}
+
+/// A plan as its file gives it, by name. [`plan`](Self::plan) sets it against a problem.
+#[derive(Clone, Debug)]
+pub struct PlanFile {
+    /// What the file says of itself.
+    pub claims: Claims,
+    placements: Option<Vec<Placed>>,
+}
+
+/// Why a file is not a plan for a problem.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}", faults.join("; "))]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// Each cause, in words. There is at least one.
+    pub faults: Vec<String>,
+}
+
+impl Mismatch {
+    fn of(fault: impl ToString) -> Self {
+        Self { faults: vec![fault.to_string()] }
+    }
+}
+
+/// A plan file as the starting point for replanning.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PreviousPlan {
+    /// What the problem's sites run, for [`Problem::with_previous`].
+    pub cuts: Previous,
+    /// The file's sites that the problem does not have.
+    pub gone_sites: Vec<String>,
 }
 
 /// Reads a plan file. Only `placements` is needed, and unknown keys are skipped.
@@ -45,16 +81,21 @@ pub fn read_plan(path: impl AsRef<Path>) -> Result<PlanFile, Error> {
 /// # Errors
 /// As for [`read_plan`].
 pub fn parse_plan(path: impl AsRef<Path>, text: &str) -> Result<PlanFile, Error> {
-    PlanFile::parse(&Text::new(path, text.to_owned()).into_json())
+    PlanFile::parse(&Text::new(path, tidied(text).into()).into_json())
 }
 
 impl PlanFile {
     fn parse(text: &Text) -> Result<Self, Error> {
-        let file: Self = text.parse_versioned(|file: &Self| file.claims.format)?;
-        if file.placements.is_none() && file.claims.status.is_none() {
+        let PlanShape { claims, placements } = text.parse_versioned(|file: &PlanShape| file.claims.format)?;
+        if placements.is_none() && claims.status.is_none() {
             return Err(Error::new(&text.path, "this is not a plan: it has no \"placements\""));
         }
-        Ok(file)
+        Ok(Self { claims, placements })
+    }
+
+    fn matched(&self, problem: &Problem) -> Result<Matched<'_>, Mismatch> {
+        let placements = self.placements.as_ref().ok_or_else(|| Mismatch::of("the file holds no placements"));
+        Ok(Matched::new(placements?, problem))
     }
 
     /// Whether it holds a plan, and not only the reason why there is none.
@@ -66,11 +107,8 @@ impl PlanFile {
     ///
     /// # Errors
     /// Each way in which it fails to give every site one cut of the problem's operators.
-    pub fn plan(&self, problem: &Problem) -> Result<Plan, Vec<String>> {
-        let Some(placements) = &self.placements else {
-            return Err(vec!["the file holds no placements".into()]);
-        };
-        let matched = Matched::new(placements, problem);
+    pub fn plan(&self, problem: &Problem) -> Result<Plan, Mismatch> {
+        let matched = self.matched(problem)?;
         let mut faults = matched.repeats();
         for name in matched.unknown_operators.iter().take(20) {
             let known = problem.application().operators().iter().map(|operator| operator.name.as_str());
@@ -87,28 +125,29 @@ impl PlanFile {
             ));
         }
         if !faults.is_empty() {
-            return Err(faults);
+            return Err(Mismatch { faults });
         }
         let choices = matched.choices.into_iter().flatten().map(|choice| choice as usize);
-        Plan::new(matched.cuts.into_iter().flatten().collect(), choices)
-            .map_err(|error| vec![error.to_string()])
+        Plan::new(matched.cuts.into_iter().flatten().collect(), choices).map_err(Mismatch::of)
     }
 
-    /// The plan as the starting point for replanning, and the names of its sites that are gone.
-    /// Sites and operators may have come or gone since it was made.
+    /// The plan as the starting point for replanning. Sites and operators may have come or gone since it was made.
     ///
     /// # Errors
     /// It holds no placements, or places a site twice.
-    pub fn previous(&self, problem: &Problem) -> Result<(Previous, Vec<&str>), String> {
-        let matched = Matched::new(self.placements.as_ref().ok_or("the file holds no placements")?, problem);
-        matched.repeats().pop().map_or(Ok(()), Err)?;
+    pub fn previous(&self, problem: &Problem) -> Result<PreviousPlan, Mismatch> {
+        let matched = self.matched(problem)?;
+        matched.repeats().pop().map_or(Ok(()), |fault| Err(Mismatch::of(fault)))?;
         let mut members = vec![Vec::new(); matched.cuts.len()];
         for (site, choice) in matched.choices.iter().enumerate() {
             choice.inspect(|&choice| members[choice as usize].push(site));
         }
         let mut previous = Previous::new(problem.sites().len());
         matched.cuts.into_iter().zip(members).for_each(|(cut, sites)| previous.set(cut, sites));
-        Ok((previous, matched.unknown_sites))
+        Ok(PreviousPlan {
+            cuts: previous,
+            gone_sites: matched.unknown_sites.into_iter().map(str::to_owned).collect(),
+        })
     }
 }
 
@@ -124,7 +163,7 @@ struct Matched<'a> {
 }
 
 impl<'a> Matched<'a> {
-    fn new(placements: &'a [Placed<Name>], problem: &Problem) -> Self {
+    fn new(placements: &'a [Placed], problem: &Problem) -> Self {
         let find_site = problem.sites().finder();
         let find_operator = |name: &Name| problem.application().find(&name.0).and_then(NodeId::operator);
         let mut matched = Self { choices: vec![None; problem.sites().len()], ..Self::default() };

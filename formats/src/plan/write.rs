@@ -8,10 +8,27 @@ use fogcut_solver::{Outcome, Problem};
 use super::{Claims, Seconds};
 use crate::{FORMAT, explain};
 
+/// How a plan came about, beyond what its [`Outcome`] holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// What made the plan.
+    pub algorithm: String,
+    /// How long the problem took to read.
+    pub read_time: Option<Duration>,
+}
+
+impl Provenance {
+    /// A plan by that algorithm.
+    pub fn new(algorithm: impl Into<String>) -> Self {
+        Self { algorithm: algorithm.into(), read_time: None }
+    }
+}
+
 impl Claims {
     fn of(problem: &Problem, algorithm: &str, outcome: &Outcome) -> Self {
         let solution = outcome.solution.as_ref();
-        let figures = solution.map(|solution| solution.figures);
+        let figures = solution.map(|solution| &solution.figures);
         let replanned = problem.previous().is_some();
         Self {
             format: Some(FORMAT),
@@ -23,7 +40,7 @@ impl Claims {
             nru: figures.and_then(|figures| figures.nru),
             traffic: figures.map(|figures| figures.traffic),
             objective: Some(problem.objective().name().to_owned()),
-            objective_value: figures.map(|figures| figures.objective),
+            objective_value: figures.map(|figures| figures.objective_value),
             lower_bound: solution.and_then(|solution| solution.lower_bound),
             gap: solution.and_then(|solution| solution.gap),
             price: solution.and_then(|solution| solution.price),
@@ -38,21 +55,22 @@ impl Claims {
     }
 }
 
-/// Writes an outcome as a plan file. `read_time` is how long the problem took to read.
+/// Writes the outcome of solving a problem as a plan file.
 ///
 /// # Errors
 /// `out` fails.
 pub fn write_plan(
     mut out: impl Write,
     problem: &Problem,
-    algorithm: &str,
     outcome: &Outcome,
-    read_time: Duration,
+    provenance: &Provenance,
 ) -> io::Result<()> {
     let started = std::time::Instant::now();
     out.write_all(b"{\n")?;
-    for (key, value) in
-        serde_json::json!(Claims::of(problem, algorithm, outcome)).as_object().into_iter().flatten()
+    for (key, value) in serde_json::json!(Claims::of(problem, &provenance.algorithm, outcome))
+        .as_object()
+        .into_iter()
+        .flatten()
     {
         writeln!(out, "  \"{key}\": {value},")?;
     }
@@ -77,7 +95,8 @@ pub fn write_plan(
         out.write_all(&line)?;
         out.write_all(b"\n  ],\n")?;
     }
-    let times = [read_time, outcome.solve_time, outcome.check_time, started.elapsed()];
-    let [read, solve, check, write] = times.map(|time| Some(time.as_secs_f64()));
+    let times =
+        [provenance.read_time, Some(outcome.solve_time), Some(outcome.check_time), Some(started.elapsed())];
+    let [read, solve, check, write] = times.map(|time| time.map(|time| time.as_secs_f64()));
     writeln!(out, "  \"seconds\": {}\n}}", serde_json::json!(Seconds { read, solve, check, write }))
 }

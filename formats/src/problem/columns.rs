@@ -167,7 +167,7 @@ impl Layout {
                     layout.0[key as usize] = Some((column, key.split(heading).1))
                 }
                 (None, _, Some(wanted)) => {
-                    let hint = fogcut_solver::suggestion(wanted, header.iter().map(String::as_str));
+                    let hint = fogcut_solver::internal::suggestion(wanted, header.iter().map(String::as_str));
                     return Err(format!(
                         "[columns] maps {} to {}, but the headings are {}{hint}",
                         key.name(),

@@ -1,7 +1,6 @@
 //! Sources, operators and sinks as they stand in a problem or a deployment.
 
-use fogcut_solver::{Application, Figure, Input, Operator, Sink, Source};
-use schemars::JsonSchema;
+use fogcut_solver::{Application, Input, Operator, OperatorFigure, Sink, Source};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -9,7 +8,8 @@ use crate::value::{Name, Rate, Ratio, ShortOr, Time, plain};
 
 /// Where a stream enters the application, at every site.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SourceEntry {
     pub name: Name,
@@ -22,7 +22,8 @@ pub(crate) struct SourceEntry {
 }
 
 /// An edge that carries only a part of what its upstream node emits.
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SharedInput {
     from: Name,
@@ -32,7 +33,8 @@ pub(crate) struct SharedInput {
 
 /// The guesses that an operator was written with. Each is warned of while the figure still has that value.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Assumed {
     selectivity: Option<Ratio>,
@@ -42,7 +44,8 @@ pub(crate) struct Assumed {
 
 /// A processing step, which runs at a site or in the cloud.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct OperatorEntry {
     pub name: Name,
@@ -69,7 +72,8 @@ pub(crate) struct OperatorEntry {
 
 /// Where results leave the application.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SinkEntry {
     pub name: Name,
@@ -107,9 +111,9 @@ impl OperatorEntry {
             (plain(self.cost), plain(self.speed), self.note.clone());
         if let Some(guess) = &self.assumed {
             let unchanged = [
-                (Figure::Selectivity, guess.selectivity == Some(self.selectivity)),
-                (Figure::Cost, guess.cost.is_some() && guess.cost == self.cost),
-                (Figure::Speed, guess.speed.is_some() && guess.speed == self.speed),
+                (OperatorFigure::Selectivity, guess.selectivity == Some(self.selectivity)),
+                (OperatorFigure::Cost, guess.cost.is_some() && guess.cost == self.cost),
+                (OperatorFigure::Speed, guess.speed.is_some() && guess.speed == self.speed),
             ];
             operator.assumed =
                 unchanged.into_iter().filter_map(|(figure, same)| same.then_some(figure)).collect();
@@ -129,9 +133,9 @@ impl OperatorEntry {
             replicable: (!operator.replicable).then_some(false),
             pinned: operator.pinned.then_some(true),
             assumed: (!operator.assumed.is_empty()).then(|| Assumed {
-                selectivity: guessed(Figure::Selectivity, Some(operator.selectivity)).map(Ratio),
-                cost: guessed(Figure::Cost, operator.cost).map(Ratio),
-                speed: guessed(Figure::Speed, operator.speed).map(Rate),
+                selectivity: guessed(OperatorFigure::Selectivity, Some(operator.selectivity)).map(Ratio),
+                cost: guessed(OperatorFigure::Cost, operator.cost).map(Ratio),
+                speed: guessed(OperatorFigure::Speed, operator.speed).map(Rate),
             }),
             note: operator.note.clone(),
             on: None,

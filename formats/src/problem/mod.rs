@@ -10,6 +10,6 @@ pub(crate) mod write;
 
 pub(crate) use read::Loads;
 pub use read::{
-    Document, Overrides, parse_problem, read_application, read_problem, read_problem_with, read_sites,
+    Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,
 };
 pub use write::{Draft, write_sites};

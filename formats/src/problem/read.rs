@@ -4,26 +4,27 @@ use std::path::{Path, PathBuf};
 
 use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites, Subject};
 
-use super::shape::{ProblemFile, SiteEntry};
+use super::shape::{ProblemShape, SiteEntry};
 use super::site_table::SiteTable;
 use super::{graph, warnings};
-use crate::Error;
 use crate::error::quoted;
+use crate::files::tidied;
 use crate::number::Decimal;
 use crate::text::{Step, Text};
 use crate::units::{self, Dimension};
 use crate::value::{ShortOr, plain};
+use crate::{Error, Warning};
 
 /// A problem, with what its file says beside it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Document {
+pub struct ProblemFile {
     /// The validated problem.
     pub problem: Problem,
     /// The name that the file gives it.
     pub name: Option<String>,
     /// What the user should be told: skipped columns, keys with no effect, assumed figures, doubtful units.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// The file that the sites came from, unless they are in the problem's own.
     pub site_table: Option<PathBuf>,
     pub(crate) loads: Loads,
@@ -38,7 +39,7 @@ pub struct Overrides {
     /// What to minimise.
     pub objective: Option<Objective>,
     /// The rise in all rates that every limit must survive, as a fraction.
-    pub headroom: f64,
+    pub headroom: Option<f64>,
     /// A site table.
     pub site_table: Option<PathBuf>,
 }
@@ -54,7 +55,7 @@ pub(crate) struct Loads {
 }
 
 impl Loads {
-    pub(super) fn of(file: &ProblemFile) -> Self {
+    pub(super) fn of(file: &ProblemShape) -> Self {
         Self {
             device_rate: plain(file.device_rate),
             message_size: plain(file.message_size),
@@ -65,7 +66,7 @@ impl Loads {
 
     /// What one device sends, if the site counts devices.
     pub fn device_rate_at(&self, site: usize) -> Option<f64> {
-        self.device_rate.filter(|_| self.by_devices[site])
+        self.device_rate.filter(|_| self.by_devices.get(site) == Some(&true))
     }
 
     /// What a bare rate in a trace is multiplied by.
@@ -115,7 +116,7 @@ pub(super) struct SiteList {
 ///
 /// # Errors
 /// The file or its site table cannot be read, or breaks a rule.
-pub fn read_problem(path: impl AsRef<Path>) -> Result<Document, Error> {
+pub fn read_problem(path: impl AsRef<Path>) -> Result<ProblemFile, Error> {
     read_problem_with(path, &Overrides::default())
 }
 
@@ -123,16 +124,16 @@ pub fn read_problem(path: impl AsRef<Path>) -> Result<Document, Error> {
 ///
 /// # Errors
 /// As for [`read_problem`].
-pub fn read_problem_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<Document, Error> {
+pub fn read_problem_with(path: impl AsRef<Path>, overrides: &Overrides) -> Result<ProblemFile, Error> {
     document(&Text::read(path.as_ref())?, overrides)
 }
 
-/// Reads a problem from text, as if it were the file at `path`.
+/// Reads a problem from text, as if it were the file at `path`. A site table that it names is read from disk.
 ///
 /// # Errors
 /// As for [`read_problem`].
-pub fn parse_problem(path: impl AsRef<Path>, text: &str) -> Result<Document, Error> {
-    document(&Text::new(path, text.to_owned()), &Overrides::default())
+pub fn parse_problem(path: impl AsRef<Path>, text: &str) -> Result<ProblemFile, Error> {
+    document(&Text::new(path, tidied(text).into()), &Overrides::default())
 }
 
 /// Reads only the application of a problem file, which then needs no sites or budget.
@@ -150,12 +151,12 @@ pub fn read_application(path: impl AsRef<Path>) -> Result<Application, Error> {
 /// The table cannot be read, or breaks a rule.
 pub fn read_sites(path: impl AsRef<Path>, device_rate: Option<f64>) -> Result<(Sites, Vec<String>), Error> {
     let (path, loads) = (path.as_ref(), Loads { device_rate, ..Loads::default() });
-    let list = SiteTable::open(path, &ProblemFile::default())?.read(path, Resource::Memory, loads)?;
+    let list = SiteTable::open(path, &ProblemShape::default())?.read(path, Resource::Memory, loads)?;
     Ok((list.sites, list.warnings))
 }
 
-fn parse(text: &Text) -> Result<(ProblemFile, Application), Error> {
-    let file: ProblemFile = text.parse_versioned(|file: &ProblemFile| file.format)?;
+fn parse(text: &Text) -> Result<(ProblemShape, Application), Error> {
+    let file: ProblemShape = text.parse_versioned(|file: &ProblemShape| file.format)?;
     for (key, value) in [("device_rate", plain(file.device_rate)), ("message_size", plain(file.message_size))]
     {
         if let Some(value) = value.filter(|value| !(value.is_finite() && *value > 0.0)) {
@@ -169,7 +170,7 @@ fn parse(text: &Text) -> Result<(ProblemFile, Application), Error> {
     Ok((file, application.map_err(|fault| text.locate(&fault))?))
 }
 
-fn document(text: &Text, overrides: &Overrides) -> Result<Document, Error> {
+fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
     let (file, application) = parse(text)?;
     let resource = file.resource.map_or(Resource::Memory, Resource::from);
     let table = match (&overrides.site_table, &file.sites) {
@@ -195,10 +196,11 @@ fn document(text: &Text, overrides: &Overrides) -> Result<Document, Error> {
     let builder = Problem::builder(application, sites)
         .bandwidth(overrides.bandwidth.or(plain(file.bandwidth)))
         .objective(overrides.objective.or(file.objective.map(Objective::from)).unwrap_or_default())
-        .weights(plain(file.compute_weight).unwrap_or(1.0), plain(file.network_weight).unwrap_or(1.0))
+        .compute_weight(plain(file.compute_weight).unwrap_or(1.0))
+        .network_weight(plain(file.network_weight).unwrap_or(1.0))
         .resource(resource)
         .send_speed(plain(file.send_speed))
-        .headroom(overrides.headroom);
+        .headroom(overrides.headroom.unwrap_or(0.0));
     let problem = builder.build().map_err(|fault| match (fault.subject, &table) {
         (Subject::Site(site), Some(path)) => {
             let located = SiteTable::open(path, &file).and_then(|table| table.locate(site, &fault));
@@ -207,7 +209,8 @@ fn document(text: &Text, overrides: &Overrides) -> Result<Document, Error> {
         _ => text.locate(&fault),
     })?;
     warnings.extend(warnings::about(&file, &problem, &loads, table.is_some()));
-    Ok(Document { problem, name: file.name.map(|name| name.0), warnings, site_table: table, loads })
+    let warnings = Warning::list(warnings);
+    Ok(ProblemFile { problem, name: file.name.map(|name| name.0), warnings, site_table: table, loads })
 }
 
 fn inline_sites(text: &Text, entries: &[SiteEntry], mut loads: Loads) -> Result<SiteList, Error> {

@@ -1,7 +1,6 @@
 //! A problem as it stands in a file. The JSON Schema is generated from these types.
 
 use fogcut_solver::{Objective, Resource};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -9,7 +8,8 @@ use super::graph::{OperatorEntry, SinkEntry, SourceEntry};
 use crate::number::Decimal;
 use crate::value::{Count, Name, Rate, Ratio, ShortOr, Size, Time};
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ObjectiveName {
     Ru,
@@ -17,7 +17,8 @@ pub(crate) enum ObjectiveName {
     Traffic,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ResourceName {
     Memory,
@@ -55,10 +56,11 @@ impl From<ResourceName> for Resource {
 
 /// A stream application, the fog sites that run it, and what to minimise.
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[schemars(title = "fogcut problem")]
-pub(crate) struct ProblemFile {
+#[cfg_attr(test, schemars(title = "fogcut problem"))]
+pub(crate) struct ProblemShape {
     /// For editors.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
@@ -97,7 +99,8 @@ pub(crate) struct ProblemFile {
 
 /// The guesses that the problem was written with. Each is warned of while the figure still has that value.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct AssumedLoad {
     pub device_rate: Option<Rate>,
@@ -106,7 +109,8 @@ pub(crate) struct AssumedLoad {
 
 /// The site table's own heading for each column that is not headed by its key.
 #[skip_serializing_none]
-#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Columns {
     pub name: Option<String>,
@@ -121,7 +125,8 @@ pub(crate) struct Columns {
 
 /// A fog site.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SiteEntry {
     pub name: Name,
@@ -145,7 +150,8 @@ pub(crate) struct SiteEntry {
 }
 
 /// A cut that no other beats on both compute and traffic, for each byte a second of a site's stream.
-#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FrontierEntry {
     pub fog: Vec<String>,

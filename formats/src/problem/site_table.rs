@@ -6,7 +6,7 @@ use fogcut_solver::{Resource, Site, Sites};
 
 use super::columns::{self, Key, Layout};
 use super::read::{Loads, SiteList};
-use super::shape::{Columns, ProblemFile};
+use super::shape::{Columns, ProblemShape};
 use crate::error::{quoted, some_of};
 use crate::table::{Table, is_total};
 use crate::{Error, limits, units};
@@ -26,7 +26,7 @@ pub(super) struct SiteTable {
 }
 
 impl SiteTable {
-    pub fn open(path: &Path, file: &ProblemFile) -> Result<Self, Error> {
+    pub fn open(path: &Path, file: &ProblemShape) -> Result<Self, Error> {
         let columns = file.columns.clone().unwrap_or_default();
         let table =
             Table::open(path, limits::TABLE_BYTES, file.decimal, &|row| columns::likeness(row, &columns))?;

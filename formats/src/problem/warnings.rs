@@ -1,13 +1,13 @@
 //! What is legal in a problem file, but is likely not what its author meant.
 
-use fogcut_solver::{Application, Figure, NodeId, Objective, Problem, Resource};
+use fogcut_solver::{Application, NodeId, Objective, OperatorFigure, Problem, Resource};
 
 use super::read::Loads;
-use super::shape::ProblemFile;
+use super::shape::ProblemShape;
 use crate::error::some_of;
 use crate::units::{show_number, show_rate, show_size};
 
-pub(super) fn about(file: &ProblemFile, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
+pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
     let mut warnings = idle_keys(file, problem, loads, has_table);
     warnings.extend(odd_graph(problem.application()));
     warnings.extend(assumed(problem.application()));
@@ -26,7 +26,7 @@ pub(super) fn about(file: &ProblemFile, problem: &Problem, loads: &Loads, has_ta
     warnings
 }
 
-fn idle_keys(file: &ProblemFile, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
+fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
     // The figures of a table's first rows tell which columns it has.
     let any_site = |has: fn(fogcut_solver::Site) -> Option<f64>| {
         problem.sites().iter().take(10_000).any(|site| has(site).is_some())
@@ -109,16 +109,19 @@ fn odd_graph(application: &Application) -> Vec<String> {
 
 /// A warning for each kind of figure that still has its guessed value.
 pub(crate) fn assumed(application: &Application) -> impl Iterator<Item = String> {
-    [Figure::Selectivity, Figure::Cost, Figure::Speed].into_iter().filter_map(|figure| {
-        let guessed = application.operators().iter().filter(|operator| operator.assumed.contains(&figure));
-        let names = some_of(guessed.map(|operator| &operator.name));
-        (!names.is_empty()).then(|| {
-            format!(
-                "the {} of {names} is assumed, not measured; replace it with your own figure",
-                figure.name()
-            )
-        })
-    })
+    [OperatorFigure::Selectivity, OperatorFigure::Cost, OperatorFigure::Speed].into_iter().filter_map(
+        |figure| {
+            let guessed =
+                application.operators().iter().filter(|operator| operator.assumed.contains(&figure));
+            let names = some_of(guessed.map(|operator| &operator.name));
+            (!names.is_empty()).then(|| {
+                format!(
+                    "the {} of {names} is assumed, not measured; replace it with your own figure",
+                    figure.name()
+                )
+            })
+        },
+    )
 }
 
 fn forgotten_units(problem: &Problem) -> Vec<String> {

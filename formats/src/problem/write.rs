@@ -4,13 +4,13 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::{Application, Figure, Objective, Problem, Resource, Site, Sites};
+use fogcut_solver::{Application, Objective, OperatorFigure, Problem, Resource, Site, Sites};
 use serde::Serialize;
 
 use super::columns::Key;
 use super::graph;
 use super::read::Loads;
-use super::shape::{AssumedLoad, ProblemFile, ResourceName};
+use super::shape::{AssumedLoad, ProblemShape, ResourceName};
 use super::site_table::SiteTable;
 use crate::table::text_cell;
 use crate::value::{Rate, Ratio, ShortOr, Size, plain};
@@ -34,8 +34,10 @@ pub struct Draft {
     pub message_size: Option<f64>,
     /// What to minimise.
     pub objective: Objective,
-    /// The weights of CRU and NRU.
-    pub weights: (f64, f64),
+    /// The weight of CRU.
+    pub compute_weight: f64,
+    /// The weight of NRU.
+    pub network_weight: f64,
     /// What limits a site.
     pub resource: Resource,
     /// What one core can send.
@@ -56,7 +58,8 @@ impl From<Application> for Draft {
             device_rate: None,
             message_size: None,
             objective: Objective::Ru,
-            weights: (1.0, 1.0),
+            compute_weight: 1.0,
+            network_weight: 1.0,
             resource: Resource::Memory,
             send_speed: None,
             site_table: None,
@@ -71,7 +74,12 @@ impl From<&Problem> for Draft {
         Self {
             bandwidth: problem.bandwidth(),
             objective: problem.objective(),
-            weights: if problem.objective() == Objective::Compute { (1.0, 1.0) } else { problem.weights() },
+            compute_weight: problem.compute_weight(),
+            network_weight: if problem.objective() == Objective::Compute {
+                1.0
+            } else {
+                problem.network_weight()
+            },
             resource: problem.resource(),
             send_speed: problem.send_speed(),
             ..problem.application().clone().into()
@@ -86,9 +94,10 @@ impl Draft {
     ///
     /// # Errors
     /// The table cannot be read, even with the mapping that its headings suggest.
+    #[doc(hidden)]
     pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
         let path = path.as_ref();
-        self.columns = SiteTable::open(path, &ProblemFile::default())?.guess();
+        self.columns = SiteTable::open(path, &ProblemShape::default())?.guess();
         let table = SiteTable::open(path, &self.file())?;
         let (counts_messages, counts_devices) = (table.counts_messages(), table.has(Key::Devices));
         self.assumed.message_size = (counts_messages && self.message_size.is_none()).then_some(Size(1000.0));
@@ -99,20 +108,20 @@ impl Draft {
 
         let mut operators = self.application.operators().to_vec();
         let has_measured_speed =
-            operators.iter().any(|o| o.speed.is_some() && !o.assumed.contains(&Figure::Speed));
+            operators.iter().any(|o| o.speed.is_some() && !o.assumed.contains(&OperatorFigure::Speed));
         if table.has(Key::Cores) && (has_measured_speed || !table.has(Key::Capacity)) {
             self.resource = Resource::Cpu;
             for operator in operators.iter_mut().filter(|operator| operator.speed.is_none()) {
                 operator.speed = Some(10e6);
-                operator.assumed.push(Figure::Speed);
+                operator.assumed.push(OperatorFigure::Speed);
             }
             // With no memory in the table, a guessed cost would only draw warnings.
             for operator in operators
                 .iter_mut()
-                .filter(|o| !table.has(Key::Capacity) && o.assumed.contains(&Figure::Cost))
+                .filter(|o| !table.has(Key::Capacity) && o.assumed.contains(&OperatorFigure::Cost))
             {
                 operator.cost = None;
-                operator.assumed.retain(|&figure| figure != Figure::Cost);
+                operator.assumed.retain(|&figure| figure != OperatorFigure::Cost);
             }
             let (sources, sinks) = (self.application.sources().to_vec(), self.application.sinks().to_vec());
             self.application =
@@ -131,12 +140,12 @@ impl Draft {
         format!("{:#}\n", serde_json::json!(self.file()))
     }
 
-    pub(crate) fn file(&self) -> ProblemFile {
+    pub(crate) fn file(&self) -> ProblemShape {
         let (sources, operators, sinks) = graph::entries(&self.application);
         let weight = |weight: f64| (weight != 1.0).then_some(Ratio(weight));
         let columns: serde_json::Value =
             self.columns.iter().map(|(key, heading)| (key.name(), heading.as_str())).collect();
-        ProblemFile {
+        ProblemShape {
             format: Some(FORMAT),
             name: self.name.as_deref().map(Into::into),
             bandwidth: self.bandwidth.map(Rate),
@@ -147,14 +156,14 @@ impl Draft {
             objective: Some(self.objective.into()),
             resource: (self.resource == Resource::Cpu).then_some(ResourceName::Cpu),
             send_speed: self.send_speed.map(Rate),
-            compute_weight: weight(self.weights.0),
-            network_weight: weight(self.weights.1),
+            compute_weight: weight(self.compute_weight),
+            network_weight: weight(self.network_weight),
             sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
             columns: serde_json::from_value(columns).ok().filter(|_| !self.columns.is_empty()),
             sources,
             operators,
             sinks,
-            ..ProblemFile::default()
+            ..ProblemShape::default()
         }
     }
 }
@@ -212,8 +221,14 @@ pub(crate) fn to_toml(comments: &[String], file: &impl Serialize) -> String {
 /// Writes sites as CSV, in bare numbers. With a `device_rate`, their load is written as `devices`.
 ///
 /// # Errors
-/// `out` fails.
+/// `out` fails, or the `device_rate` is not a finite number above 0.
 pub fn write_sites(out: impl Write, sites: &Sites, device_rate: Option<f64>) -> io::Result<()> {
+    if device_rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "device_rate must be a finite number above 0",
+        ));
+    }
     type Column = (&'static str, fn(&Site) -> Option<f64>);
     let all: [Column; 5] = [
         ("capacity", |site| site.capacity),

@@ -2,13 +2,16 @@
 
 mod rows;
 mod workbook;
+mod write;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 
 use self::rows::Rows;
+pub(crate) use write::text_cell;
+pub use write::write_csv;
+
 use crate::Error;
 use crate::error::quoted;
 use crate::number::{self, Decimal, Reading};
@@ -188,11 +191,6 @@ pub(crate) fn trimmed(cell: &str) -> &str {
 
 fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
-/// Text for a CSV cell, which a spreadsheet will not run as a formula.
-pub fn text_cell(text: &str) -> Cow<'_, str> {
-    if looks_like_formula(text) { format!("'{text}").into() } else { text.into() }
 }
 
 /// A heading without its letter case, spacing and punctuation.

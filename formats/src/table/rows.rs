@@ -2,14 +2,16 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use csv::StringRecord;
 
 use super::{trimmed, workbook};
+use crate::files::has_extension;
 use crate::files::{self, NOT_TEXT};
-use crate::text::has_extension;
 use crate::{Error, limits};
+
+type Bytes = Box<dyn Read + Send + Sync>;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
@@ -34,11 +36,11 @@ impl<R: Read> Read for RowLimit<R> {
 
 enum Source {
     Text {
-        reader: Box<csv::Reader<RowLimit<Box<dyn Read>>>>,
+        reader: Box<csv::Reader<RowLimit<Bytes>>>,
         delimiter: u8,
     },
     /// Rows with their numbers.
-    Sheet(Rc<[(usize, StringRecord)]>),
+    Sheet(Arc<[(usize, StringRecord)]>),
 }
 
 pub(super) struct Rows {
@@ -57,8 +59,8 @@ impl Rows {
         Self { source, taken: 0, header: 0, start: 0, width: 0 }
     }
 
-    fn text(bytes: impl Read + 'static, delimiter: u8) -> Self {
-        let limited = RowLimit { inner: Box::new(bytes) as Box<dyn Read>, left: limits::ROW_BYTES };
+    fn text(bytes: impl Read + Send + Sync + 'static, delimiter: u8) -> Self {
+        let limited = RowLimit { inner: Box::new(bytes) as Bytes, left: limits::ROW_BYTES };
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter).buffer_capacity(1 << 16);
         Self::new(Source::Text { reader: Box::new(builder.from_reader(limited)), delimiter })
@@ -71,14 +73,14 @@ impl Rows {
         known: &dyn Fn(&StringRecord) -> usize,
     ) -> Result<(Self, StringRecord), Error> {
         let mut candidates = Vec::new();
-        let mut rest: Box<dyn Read> = Box::new(io::empty());
+        let mut rest: Bytes = Box::new(io::empty());
         if has_extension(path, "xlsx") {
             candidates.extend(
                 workbook::sheets(path)?.into_iter().map(|sheet| Self::new(Source::Sheet(sheet.into()))),
             );
         } else {
             let mut bytes = files::decoded(files::open(path, limit)?);
-            let head: Rc<[u8]> = read_head(&mut bytes).map_err(|cause| Error::new(path, cause))?.into();
+            let head: Arc<[u8]> = read_head(&mut bytes).map_err(|cause| Error::new(path, cause))?.into();
             candidates.extend(DELIMITERS.map(|delimiter| Self::text(Cursor::new(head.clone()), delimiter)));
             rest = Box::new(Cursor::new(head).chain(bytes));
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fogcut_formats::internal::{Record, Verdict};
-use fogcut_formats::units::{show_number, show_size, show_time};
+use fogcut_formats::units::{show_number, show_percent, show_size, show_time};
 use fogcut_solver::OPTIMAL_GAP;
 
 use super::Campaign;
@@ -38,7 +38,7 @@ pub(super) fn seconds(run: &Record) -> f64 {
 }
 
 pub(super) fn percent(fraction: f64) -> String {
-    format!("{}%", show_number(100.0 * fraction, 3))
+    show_percent(fraction, 3)
 }
 
 pub(super) fn summary(campaign: &Campaign, group: Option<&str>) -> Vec<Vec<String>> {

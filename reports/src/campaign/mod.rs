@@ -7,10 +7,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use fogcut_formats::internal::{Record, Shard, Verdict, read_results, some_of};
-use fogcut_formats::{Error, write_atomically};
+use fogcut_formats::Error;
+use fogcut_formats::internal::write_atomically;
+use fogcut_formats::internal::{Record, Shard, Verdict, read_results, some_of, write_csv};
 
-use crate::{Report, write_csv};
+use crate::{RCS_IS_RECONSTRUCTED, Report};
 
 /// The runs in some folders of results.
 pub struct Campaign {
@@ -71,6 +72,14 @@ impl Campaign {
             warnings
                 .extend((!missing.is_empty()).then(|| format!("Missing shards: {}.", missing.join(", "))));
         }
+        let mut checksums = HashMap::new();
+        if let Some(run) =
+            runs.iter().find(|run| **checksums.entry(&run.instance).or_insert(&run.checksum) != run.checksum)
+        {
+            let cause =
+                format!("two different problems are both named {:?}, so report on them apart", run.instance);
+            return Err(Error::new(folders.last().cloned().unwrap_or_default(), cause));
+        }
         let (mut seen, mut repeated) = (HashSet::new(), BTreeSet::new());
         repeated.extend(
             runs.extract_if(.., |run: &mut Record| !seen.insert((run.instance.clone(), run.solver.clone())))
@@ -87,7 +96,7 @@ impl Campaign {
         }
         let mut best = HashMap::new();
         for run in &runs {
-            for value in run.objective.into_iter().chain(run.best_known) {
+            for value in run.objective_value.into_iter().chain(run.best_known) {
                 best.entry(run.instance.clone())
                     .and_modify(|best: &mut f64| *best = best.min(value))
                     .or_insert(value);
@@ -129,9 +138,9 @@ impl Campaign {
         ));
         self.warnings.iter().for_each(|warning| report.text(format!("INCOMPLETE. {warning}")));
         if self.solvers().contains(&"rcs") {
-            report.text("rcs is a reconstruction: the SOO paper describes that baseline in two sentences.");
+            report.text(RCS_IS_RECONSTRUCTED);
         }
-        if suites.contains(&"paper") {
+        if suites.contains(&"paper") && paper::has_its_groups(self) {
             paper::add(self, &mut report);
         }
         comparison::add(self, &mut report);
@@ -162,12 +171,12 @@ impl Campaign {
 
     /// How far a run's plan is above the best known, relative to that.
     fn gap(&self, run: &Record) -> Option<f64> {
-        let (value, best) = (run.objective?, *self.best.get(&run.instance)?);
+        let (value, best) = (run.objective_value?, *self.best.get(&run.instance)?);
         Some(if value == best { 0.0 } else { value / best - 1.0 })
     }
 
     fn run_rows(&self) -> Vec<Vec<String>> {
-        let header = "instance,group,sites,seed,solver,verdict,objective,lower_bound,gap_to_best,own_seconds,outside_seconds,peak_bytes,detail";
+        let header = "instance,group,sites,seed,solver,verdict,objective_value,lower_bound,gap_to_best,own_seconds,outside_seconds,peak_bytes,detail";
         let row = |run: &Record| {
             let names = [
                 &run.instance,
@@ -179,7 +188,7 @@ impl Campaign {
             ]
             .map(String::clone);
             let figures = [
-                run.objective,
+                run.objective_value,
                 run.lower_bound,
                 self.gap(run),
                 run.own_seconds,
@@ -199,7 +208,7 @@ impl Campaign {
         for run in &self.runs {
             let own = run
                 .lower_bound
-                .filter(|_| run.setup.starts_with("exact ") && run.verdict != Verdict::FalseClaim);
+                .filter(|_| run.algorithm.as_deref() == Some("exact") && run.verdict != Verdict::FalseClaim);
             let bound: &mut Option<f64> = bounds.entry(&run.instance).or_default();
             *bound = [*bound, run.best_bound, own].into_iter().flatten().reduce(f64::max);
         }

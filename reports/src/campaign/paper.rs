@@ -24,6 +24,11 @@ fn means(values: BTreeMap<u64, Vec<f64>>) -> impl Iterator<Item = (f64, f64, f64
         .map(|(x, (mean, margin))| (x, mean, margin.unwrap_or(0.0)))
 }
 
+/// Whether these are the built-in suite's results, and not those of another with its name.
+pub(super) fn has_its_groups(campaign: &Campaign) -> bool {
+    campaign.groups().iter().any(|group| [BEST, WORST].contains(group))
+}
+
 pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     report.heading("The paper's claims");
     report.text("From Ntumba, Georgantas and Christophides, Efficient Scheduling of Streaming Operators for IoT Edge Analytics, FMEC 2021. \
@@ -33,7 +38,8 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     report.heading("The paper's figures");
     let solvers = campaign.solvers();
     type Figure = (&'static str, fn(&Record) -> Option<f64>);
-    let figures: [Figure; 3] = [("RU", |run| run.objective), ("CRU", |run| run.cru), ("NRU", |run| run.nru)];
+    let figures: [Figure; 3] =
+        [("RU", |run| run.objective_value), ("CRU", |run| run.cru), ("NRU", |run| run.nru)];
     for (number, (group, (label, figure))) in
         (4..).zip([BEST, WORST].into_iter().flat_map(|group| figures.map(|figure| (group, figure))))
     {
@@ -86,6 +92,9 @@ fn claims(campaign: &Campaign) -> Vec<Vec<String>> {
         campaign.runs_of("soo", None).map(|run| (run.instance.as_str(), run)).collect();
     let beside_soo = |run: &Record| soo.get(run.instance.as_str()).copied();
     let figure = |claim: &str, paper: f64, measured: f64| {
+        if measured.is_nan() {
+            return vec![claim.into(), percent(paper), "not run".into(), String::new()];
+        }
         vec![claim.into(), percent(paper), percent(measured), verdict((measured / paper - 1.0).abs() <= 0.1)]
     };
     let mut rows = Vec::new();
@@ -93,7 +102,7 @@ fn claims(campaign: &Campaign) -> Vec<Vec<String>> {
         [(BEST, 5000, 0.4396), (WORST, 5000, 0.1477), (BEST, 45_000, 0.0248), (WORST, 45_000, 0.0076)]
     {
         let excess = by(campaign.runs_of("rcs", Some(group)), devices, |run| {
-            Some(run.objective? / beside_soo(run)?.objective? - 1.0)
+            Some(run.objective_value? / beside_soo(run)?.objective_value? - 1.0)
         });
         rows.push(figure(
             &format!("RCS above SOO at M = {at}, {group}"),

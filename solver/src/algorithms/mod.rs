@@ -39,19 +39,46 @@ impl Algorithm {
 
     /// Its spelling in flags and plan files.
     pub fn name(self) -> &'static str {
-        self.entry().0
+        self.entry().name
     }
 
-    fn entry(self) -> (&'static str, fn(Task) -> Option<Answer>) {
+    /// Whether a move cost changes its plan.
+    #[doc(hidden)]
+    pub fn weighs_moves(self) -> bool {
+        self.entry().previous == PreviousPlan::Weighed
+    }
+
+    /// Whether it carries on from its previous plan, even where moves are free.
+    #[doc(hidden)]
+    pub fn is_stateful(self) -> bool {
+        self.entry().previous == PreviousPlan::Continued
+    }
+
+    fn entry(self) -> Entry {
+        let entry = |name, run, previous| Entry { name, run, previous };
         match self {
-            Self::Exact => ("exact", exact::run),
-            Self::Cloud => ("cloud", baseline::cloud),
-            Self::MinCut => ("min-cut", baseline::min_cut),
-            Self::Soo => ("soo", soo::run),
-            Self::SooKnapsack => ("soo-knapsack", soo_knapsack::run),
-            Self::Rcs => ("rcs", rcs::run),
+            Self::Exact => entry("exact", exact::run, PreviousPlan::Weighed),
+            Self::Cloud => entry("cloud", baseline::cloud, PreviousPlan::Ignored),
+            Self::MinCut => entry("min-cut", baseline::min_cut, PreviousPlan::Ignored),
+            Self::Soo => entry("soo", soo::run, PreviousPlan::Ignored),
+            Self::SooKnapsack => entry("soo-knapsack", soo_knapsack::run, PreviousPlan::Weighed),
+            Self::Rcs => entry("rcs", rcs::run, PreviousPlan::Continued),
         }
     }
+}
+
+struct Entry {
+    name: &'static str,
+    run: fn(Task) -> Option<Answer>,
+    previous: PreviousPlan,
+}
+
+/// What an algorithm makes of [`Problem::previous`].
+#[derive(PartialEq)]
+enum PreviousPlan {
+    Ignored,
+    Weighed,
+    Continued,
 }
 
 /// What an algorithm is given.
@@ -88,7 +115,7 @@ pub(crate) fn propose(problem: &Problem, settings: &Settings) -> Result<Proposal
     let cloud = menu.table.include(problem, problem.application().smallest_cut());
     let answer = Threads::scope(settings, problem.sites().len(), |threads| {
         let sites = SiteClasses::new(problem, &menu);
-        settings.algorithm.entry().1(Task { problem, sites, cloud, watch: &watch, threads })
+        (settings.algorithm.entry().run)(Task { problem, sites, cloud, watch: &watch, threads })
     })?;
     Ok(answer.map_or_else(Proposal::nothing, |answer| {
         let proposal = Proposal::new(menu.table.plan(answer.cuts));

@@ -6,4 +6,4 @@ mod table;
 
 pub(crate) use hull::{Hull, Valuation};
 pub(crate) use table::{CutTable, Halt};
-pub use table::{FrontierCut, frontier};
+pub use table::{FrontierCut, frontier, memory_frontier};

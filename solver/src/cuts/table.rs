@@ -2,7 +2,7 @@
 
 use super::frontier::pareto_cuts;
 use crate::settings::Watch;
-use crate::{Cut, Error, Plan, Problem, Settings, Stop};
+use crate::{Application, Cut, Error, Objective, Plan, Problem, Settings, Site, Sites, Stop};
 
 /// Figures this close are the same number rounded two ways, such as 0.8 × 1.25 and 1.
 const ROUNDING: f64 = 4e-15;
@@ -26,7 +26,8 @@ pub struct FrontierCut {
     pub traffic: f64,
 }
 
-/// The only cuts that an optimal plan needs, by rising compute and falling traffic.
+/// The only cuts that an optimal plan needs, by rising compute and falling traffic. When replanning, a
+/// site may also do best to keep its previous cut.
 ///
 /// # Errors
 /// The application is too wide: see [`limits::FRONTIER`](crate::limits::FRONTIER).
@@ -35,6 +36,12 @@ pub fn frontier(problem: &Problem) -> Result<Vec<FrontierCut>, Error> {
         Halt::Failed(error) => error,
         Halt::Stopped(stop) => Error::failed(format!("stopped: {}", stop.name())),
     })
+}
+
+/// The frontier of an application on its own, by its operators' memory.
+pub fn memory_frontier(application: Application) -> Result<Vec<FrontierCut>, Error> {
+    let sites = Sites::from_list([Site::new("any", 1.0).capacity(1.0)])?;
+    frontier(&Problem::builder(application, sites).objective(Objective::Traffic).build()?)
 }
 
 fn measured(problem: &Problem, cut: Cut) -> FrontierCut {

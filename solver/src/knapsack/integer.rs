@@ -52,7 +52,7 @@ impl Knapsack {
     pub fn push_class(&mut self, items: impl IntoIterator<Item = (u64, u64)>) -> Result<(), Error> {
         let items: smallvec::SmallVec<[(u64, u64); 16]> = items.into_iter().collect();
         let Some(&(first_profit, _)) = items.first() else {
-            return Err(Error::refused("a class has no items"));
+            return Err(Error::invalid("a class has no items"));
         };
         let greatest = items.iter().fold((0, 0), |most, item| (item.0.max(most.0), item.1.max(most.1)));
         let most = (self.most.0.saturating_add(greatest.0), self.most.1.saturating_add(greatest.1));
@@ -83,6 +83,8 @@ impl Knapsack {
     /// The settings are out of range.
     pub fn solve(&self, settings: &Settings) -> Result<Option<Packing>, Error> {
         settings.validate()?;
+        // A listener's figures are a plan's, which a packing does not have.
+        let settings = &Settings { listener: None, ..settings.clone() };
         let watch = Watch::new(settings);
         let searched = Threads::scope(settings, self.listed.len(), |threads| self.search(&watch, threads))?;
         searched.map(|searched| self.packing(&searched)).transpose()

@@ -4,8 +4,9 @@ use bumpalo::Bump;
 use hashbrown::HashMap;
 
 use super::{Cut, Dag, Input, Operator, Sink, Source};
+use crate::error::suggestion;
 use crate::limits::{self, Owner};
-use crate::{Error, Subject, suggestion};
+use crate::{Error, Subject};
 
 /// A node of an [`Application`], by its index among those of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -261,7 +262,7 @@ impl Application {
         let names: Vec<_> =
             round.map(|&index| self.operators[index].name.escape_debug().to_string()).collect();
         let message = format!("the operators form a cycle: {}", names.join(" -> "));
-        Error::invalid(Subject::Operator(cycle[0]), message).key("inputs")
+        Error::about(Subject::Operator(cycle[0]), message).key("inputs")
     }
 
     /// In a DAG, an operator that reaches no sink leads to one that nothing reads.

@@ -10,7 +10,7 @@ mod sites;
 
 pub use application::{Application, Edge, NodeId};
 pub(crate) use dag::Dag;
-pub use node::{Figure, Input, Operator, Sink, Source};
+pub use node::{Input, Operator, OperatorFigure, Sink, Source};
 pub use plan::{Cut, Placement, Plan};
 pub use previous::Previous;
 pub(crate) use previous::Was;

@@ -54,7 +54,7 @@ impl<S: Into<String>> From<(S, f64)> for Input {
 /// One of an operator's figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Figure {
+pub enum OperatorFigure {
     /// [`Operator::selectivity`].
     Selectivity,
     /// [`Operator::cost`].
@@ -63,7 +63,7 @@ pub enum Figure {
     Speed,
 }
 
-impl Figure {
+impl OperatorFigure {
     /// Its key in a problem file.
     pub fn name(self) -> &'static str {
         match self {
@@ -95,7 +95,7 @@ pub struct Operator {
     /// Whether every site must run it.
     pub pinned: bool,
     /// The figures that are guesses. They change no result.
-    pub assumed: Vec<Figure>,
+    pub assumed: Vec<OperatorFigure>,
     /// A remark for people, such as why it is not replicable.
     pub note: Option<String>,
 }

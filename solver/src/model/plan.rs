@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::{Error, Subject};
+use crate::{Error, Subject, limits};
 
 /// The operators that a site runs, as indices into [`Application::operators`](crate::Application::operators).
 ///
@@ -34,7 +34,8 @@ impl Cut {
 impl FromIterator<usize> for Cut {
     fn from_iter<I: IntoIterator<Item = usize>>(operators: I) -> Self {
         let mut cut = Self::default();
-        operators.into_iter().for_each(|operator| cut.insert(operator));
+        // An index that no application has must not size the set. The checker refuses the limit just the same.
+        operators.into_iter().for_each(|operator| cut.insert(operator.min(limits::NODES)));
         cut
     }
 }
@@ -89,10 +90,7 @@ impl Plan {
         drop(first);
         let lookup = |(site, choice): (usize, usize)| {
             canonical.get(choice).copied().ok_or_else(|| {
-                Error::invalid(
-                    Subject::Site(site),
-                    format!("site {site} takes cut {choice} of {}", cuts.len()),
-                )
+                Error::about(Subject::Site(site), format!("site {site} takes cut {choice} of {}", cuts.len()))
             })
         };
         let choices = choices.into_iter().enumerate().map(lookup).collect::<Result<_, _>>()?;
@@ -100,7 +98,7 @@ impl Plan {
     }
 
     /// The number of sites.
-    pub fn sites(&self) -> usize {
+    pub fn site_count(&self) -> usize {
         self.choices.len()
     }
 
@@ -126,6 +124,7 @@ impl Plan {
 
 impl PartialEq for Plan {
     fn eq(&self, other: &Self) -> bool {
-        self.sites() == other.sites() && (0..self.sites()).all(|site| self.cut(site) == other.cut(site))
+        self.site_count() == other.site_count()
+            && (0..self.site_count()).all(|site| self.cut(site) == other.cut(site))
     }
 }

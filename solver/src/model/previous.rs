@@ -52,7 +52,7 @@ impl Previous {
 
 impl From<Plan> for Previous {
     fn from(plan: Plan) -> Self {
-        let mut previous = Self::new(plan.sites());
+        let mut previous = Self::new(plan.site_count());
         for placement in plan.placements() {
             previous.set(Some(placement.cut.clone()), placement.sites);
         }

@@ -75,9 +75,14 @@ impl ProblemBuilder {
         Self(Problem { objective, ..self.0 })
     }
 
-    /// Sets the weights of CRU and NRU in RU. Both are 1 by default.
-    pub fn weights(self, compute_weight: f64, network_weight: f64) -> Self {
-        Self(Problem { compute_weight, network_weight, ..self.0 })
+    /// Sets the weight of CRU in RU, which is 1 by default.
+    pub fn compute_weight(self, compute_weight: f64) -> Self {
+        Self(Problem { compute_weight, ..self.0 })
+    }
+
+    /// Sets the weight of NRU in RU, which is 1 by default.
+    pub fn network_weight(self, network_weight: f64) -> Self {
+        Self(Problem { network_weight, ..self.0 })
     }
 
     /// Sets the resource that limits a site.
@@ -207,15 +212,17 @@ impl Problem {
         self.objective
     }
 
-    /// The weights of CRU and NRU in RU: 1 and 0 under [`Objective::Compute`].
-    pub fn weights(&self) -> (f64, f64) {
-        match self.objective {
-            Objective::Compute => (1.0, 0.0),
-            Objective::Ru | Objective::Traffic => (self.compute_weight, self.network_weight),
-        }
+    /// The weight of CRU in RU: 1 under [`Objective::Compute`].
+    pub fn compute_weight(&self) -> f64 {
+        if self.objective == Objective::Compute { 1.0 } else { self.compute_weight }
     }
 
-    /// The resource that limits a site.
+    /// The weight of NRU in RU: 0 under [`Objective::Compute`].
+    pub fn network_weight(&self) -> f64 {
+        if self.objective == Objective::Compute { 0.0 } else { self.network_weight }
+    }
+
+    /// The resource that CRU measures, and that limits a site. Only [`check`](crate::check) knows every limit.
     pub fn resource(&self) -> Resource {
         self.resource
     }
@@ -241,6 +248,7 @@ impl Problem {
     }
 
     /// Whether every operator and site has the figures for a resource.
+    #[doc(hidden)]
     pub fn has_figures_for(&self, resource: Resource) -> bool {
         self.require_figures_for(resource).is_ok()
     }
@@ -255,7 +263,8 @@ impl Problem {
         capacity.unwrap_or(f64::INFINITY)
     }
 
-    /// What an operator needs of a resource for each byte a second of a site's stream.
+    /// What an operator needs of a resource for each byte a second of a site's stream; 0 where the figure
+    /// is missing.
     pub fn demand(&self, resource: Resource, operator: usize) -> f64 {
         let (load, operator) = (self.application.load(operator), &self.application.operators()[operator]);
         match resource {
@@ -265,11 +274,12 @@ impl Problem {
     }
 
     /// What sending a byte a second needs of a resource.
+    #[doc(hidden)]
     pub fn send_demand(&self, resource: Resource) -> f64 {
         self.send_speed.filter(|_| resource == Resource::Cpu).map_or(0.0, f64::recip)
     }
 
-    /// What a cut needs of a resource for each byte a second of a site's stream.
+    /// What a cut needs of a resource for each byte a second of a site's stream; missing figures count as 0.
     pub fn compute(&self, resource: Resource, cut: &Cut) -> f64 {
         let operators = accurate_sum(cut.operators().map(|operator| self.demand(resource, operator)));
         let send = self.send_demand(resource);
@@ -283,6 +293,7 @@ impl Problem {
 
     /// A site's `(compute_price, traffic_price)`: it adds
     /// `rate × (compute_price × compute + traffic_price × traffic)` to the objective.
+    #[doc(hidden)]
     pub fn prices(&self, site: usize) -> (f64, f64) {
         let (compute, traffic) = self.unit_prices();
         let capacity = self.capacities()[site];
@@ -292,7 +303,7 @@ impl Problem {
 
     /// The prices at a site whose capacity and delay are 1.
     pub(crate) fn unit_prices(&self) -> (f64, f64) {
-        let (compute, network) = self.weights();
+        let (compute, network) = (self.compute_weight(), self.network_weight());
         match self.bandwidth.filter(|_| self.objective != Objective::Traffic) {
             Some(bandwidth) => (compute / self.sites.len() as f64, network / (bandwidth * self.mean_delay)),
             None => (0.0, 1.0),

@@ -167,7 +167,7 @@ impl Sites {
     }
 
     /// The site at that index.
-    pub fn get(&self, site: usize) -> Site<'_> {
+    pub fn at(&self, site: usize) -> Site<'_> {
         Site {
             name: self.name(site),
             rate: self.rate[site],
@@ -181,7 +181,7 @@ impl Sites {
 
     /// The sites, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Site<'_>> {
-        (0..self.len()).map(|site| self.get(site))
+        (0..self.len()).map(|site| self.at(site))
     }
 
     /// Indexes the names, and returns a function from a name to its site.

@@ -8,6 +8,7 @@ use crate::{Application, Edge, Error, NodeId, Subject};
 
 /// Data flows from one layer to the same or a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Layer {
     /// The devices.
     Iot,
@@ -19,7 +20,9 @@ pub enum Layer {
 
 impl Layer {
     /// The layers in the direction of flow.
-    pub const ALL: [Self; 3] = [Self::Iot, Self::Edge, Self::Cloud];
+    pub const ALL: &[Self] = &Self::EACH;
+
+    pub(super) const EACH: [Self; 3] = [Self::Iot, Self::Edge, Self::Cloud];
 
     /// Its spelling in files.
     pub fn name(self) -> &'static str {
@@ -157,6 +160,9 @@ impl Deployment {
 
     /// Gives an operator or a sink one replica on each of these machines, in place of any that it had.
     /// A machine may be repeated. For a source, use [`feed`](Self::feed).
+    ///
+    /// # Panics
+    /// The application has no such node. An unknown machine is an error of [`predict`](Self::predict).
     pub fn place(&mut self, node: NodeId, machines: impl IntoIterator<Item = usize>) {
         let slot = self.slot(node);
         self.on[slot].clear();
@@ -165,6 +171,9 @@ impl Deployment {
     }
 
     /// Gives a source one replica for each `(machine, bytes a second)`.
+    ///
+    /// # Panics
+    /// The application has no such source.
     pub fn feed(&mut self, source: usize, replicas: impl IntoIterator<Item = (usize, f64)>) {
         let mut replicas: Vec<_> = replicas.into_iter().collect();
         replicas.sort_by_key(|replica| replica.0);
@@ -204,11 +213,11 @@ impl Deployment {
     }
 
     /// The machine of each of a node's replicas, in ascending order.
-    pub fn on(&self, node: NodeId) -> &[usize] {
+    pub fn machines_of(&self, node: NodeId) -> &[usize] {
         &self.on[self.slot(node)]
     }
 
-    /// The bytes a second of each of a source's replicas, in the order of [`on`](Self::on).
+    /// The bytes a second of each of a source's replicas, in the order of [`machines_of`](Self::machines_of).
     pub fn rates(&self, source: usize) -> &[f64] {
         &self.rates[source]
     }
@@ -218,16 +227,24 @@ impl Deployment {
         self.send_speed
     }
 
+    /// Whether it came from [`from_plan`](Self::from_plan), and so has a budget and a cloud with no limit.
+    #[doc(hidden)]
+    pub fn is_from_plan(&self) -> bool {
+        self.boundless.is_some()
+    }
+
     /// Whether an edge feeds replica to replica.
+    #[doc(hidden)]
     pub fn is_paired(&self, edge: &Edge) -> bool {
-        self.on(edge.from) == self.on(edge.to)
+        self.machines_of(edge.from) == self.machines_of(edge.to)
     }
 
     /// Up to `most` pairs of machines that data flows between with no link, and so with no limit.
+    #[doc(hidden)]
     pub fn unlinked_hops(&self, most: usize) -> Vec<[usize; 2]> {
         let mut seen: HashSet<[usize; 2]> =
             self.links.iter().flat_map(|link| [link.between, [link.between[1], link.between[0]]]).collect();
-        let machines = |node| self.on(node).chunk_by(|a, b| a == b).map(|same| same[0]);
+        let machines = |node| self.machines_of(node).chunk_by(|a, b| a == b).map(|same| same[0]);
         let spread = self.application.edges().iter().filter(|edge| !self.is_paired(edge));
         let hops = spread.flat_map(|edge| {
             machines(edge.from).flat_map(move |from| machines(edge.to).map(move |to| [from, to]))
@@ -236,12 +253,14 @@ impl Deployment {
     }
 
     pub(super) fn slot(&self, node: NodeId) -> usize {
-        let (sources, operators) = (self.application.sources().len(), self.application.operators().len());
-        match node {
-            NodeId::Source(index) => index,
-            NodeId::Operator(index) => sources + index,
-            NodeId::Sink(index) => sources + operators + index,
-        }
+        let (sources, operators) = (self.rates.len(), self.application.operators().len());
+        let (slots, index) = match node {
+            NodeId::Source(index) => (0..sources, index),
+            NodeId::Operator(index) => (sources..sources + operators, index),
+            NodeId::Sink(index) => (sources + operators..self.on.len(), index),
+        };
+        assert!(index < slots.len(), "the application has no {node:?}");
+        slots.start + index
     }
 
     /// The operators, upstream first, and then the sinks, each with its incoming edges.
@@ -264,7 +283,7 @@ impl Deployment {
 
     /// The part of a node's replicas that is on each machine and in each layer. The first goes into `parts`.
     pub(super) fn spread(&self, node: NodeId, parts: &mut [f64]) -> [f64; 3] {
-        let (on, mut layers) = (self.on(node), [0.0; 3]);
+        let (on, mut layers) = (self.machines_of(node), [0.0; 3]);
         for same in on.chunk_by(|a, b| a == b) {
             parts[same[0]] = same.len() as f64 / on.len() as f64;
             layers[self.machines[same[0]].layer as usize] += parts[same[0]];
@@ -273,13 +292,13 @@ impl Deployment {
     }
 
     pub(super) fn layers(&self, node: NodeId) -> impl Iterator<Item = Layer> {
-        self.on(node).iter().map(|&machine| self.machines[machine].layer)
+        self.machines_of(node).iter().map(|&machine| self.machines[machine].layer)
     }
 
     pub(super) fn validate(&self, operators_too: bool) -> Result<(), Error> {
         Owner::WHOLE.positive("send_speed", self.send_speed)?;
         for node in self.application.nodes() {
-            let (owner, on) = (self.application.owner(node), self.on(node));
+            let (owner, on) = (self.application.owner(node), self.machines_of(node));
             if on.is_empty() && (operators_too || node.operator().is_none()) {
                 return Err(owner.error("on", "it is placed nowhere; list its machines in `on`"));
             }

@@ -27,7 +27,7 @@ impl Loads<'_> {
             return arriving.iter_mut().zip(senders).for_each(|(load, sent)| add_to(load, sent, edge.share));
         }
         let mut all = Load::new();
-        for (&from, sent) in deployment.on(edge.from).iter().zip(senders) {
+        for (&from, sent) in deployment.machines_of(edge.from).iter().zip(senders) {
             let machine = &deployment.machines[from];
             add_to(&mut all, sent, edge.share);
             add_to(
@@ -55,7 +55,7 @@ impl Loads<'_> {
 
     fn receive(&mut self, node: NodeId, arriving: Vec<Load>) {
         let deployment = self.deployment;
-        for (&machine, mut load) in deployment.on(node).iter().zip(arriving) {
+        for (&machine, mut load) in deployment.machines_of(node).iter().zip(arriving) {
             tidy(&mut load);
             let Some(operator) = node.operator() else {
                 add_to(&mut self.delivered, &load, 1.0);
@@ -91,10 +91,10 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
     let mut parts = vec![0.0; deployment.machines.len()];
     for (node, edges) in deployment.readers() {
         let (layers, mut arriving) =
-            (deployment.spread(node, &mut parts), vec![Load::new(); deployment.on(node).len()]);
+            (deployment.spread(node, &mut parts), vec![Load::new(); deployment.machines_of(node).len()]);
         edges.iter().for_each(|edge| loads.carry(edge, &parts, layers, &mut arriving));
         loads.receive(node, arriving);
-        deployment.on(node).iter().for_each(|&machine| parts[machine] = 0.0);
+        deployment.machines_of(node).iter().for_each(|&machine| parts[machine] = 0.0);
     }
 
     let Loads { mut flows, replicas, machines, links, layers, into_cloud, delivered, emitted, .. } = loads;

@@ -10,12 +10,12 @@ impl Deployment {
     /// # Errors
     /// The plan does not give each site a legal cut, or a site or an operator that one runs lacks its
     /// `cores` or `speed`.
-    pub fn of_plan(problem: &Problem, plan: &Plan) -> Result<Self, Error> {
+    pub fn from_plan(problem: &Problem, plan: &Plan) -> Result<Self, Error> {
         let (original, sites, placements) = (problem.application(), problem.sites(), plan.placements());
-        if plan.sites() != sites.len()
+        if plan.site_count() != sites.len()
             || !placements.iter().all(|placement| is_legal(original, placement.cut))
         {
-            return Err(Error::refused("the plan does not give each site a legal cut"));
+            return Err(Error::invalid("the plan does not give each site a legal cut"));
         }
         let mut machines = Vec::new();
         for (index, site) in sites.iter().enumerate() {

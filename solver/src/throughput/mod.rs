@@ -22,7 +22,7 @@
 //! deployment.place(NodeId::Operator(0), [1]);
 //! let prediction = deployment.predict(Model::Flow)?;
 //! assert_eq!(prediction.throughput.round(), 3e5);
-//! assert_eq!(prediction.bottlenecks, [Bottleneck::Link { link: 0, from: 0, to: 1 }]);
+//! assert!(matches!(prediction.bottlenecks[..], [Bottleneck::Link { from: 0, to: 1, .. }]));
 //! # Ok::<(), fogcut_solver::Error>(())
 //! ```
 
@@ -38,4 +38,4 @@ mod splits;
 
 pub use deployment::{Deployment, Layer, Link, Machine};
 pub use prediction::{Bottleneck, Model, Prediction};
-pub use sizing::{Choice, Obstacle, Sizing, best_split, size_for};
+pub use sizing::{Obstacle, SizedDeployment, Sizing, best_split, size_for};

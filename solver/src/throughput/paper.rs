@@ -26,7 +26,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn stays(&self, edge: &Edge) -> bool {
-        let [from, to] = [edge.from, edge.to].map(|node| self.deployment.on(node));
+        let [from, to] = [edge.from, edge.to].map(|node| self.deployment.machines_of(node));
         self.deployment.is_paired(edge) || (from[0] == to[to.len() - 1] && to[0] == from[from.len() - 1])
     }
 
@@ -40,7 +40,8 @@ impl Walk<'_> {
         if deployment.is_paired(edge) {
             return arriving.iter_mut().zip(sent).for_each(|(load, rate)| *load += rate);
         }
-        let senders: Vec<(usize, f64)> = deployment.on(edge.from).iter().copied().zip(sent).collect();
+        let senders: Vec<(usize, f64)> =
+            deployment.machines_of(edge.from).iter().copied().zip(sent).collect();
         for same in senders.chunk_by(|a, b| a.0 == b.0) {
             let (from, rate) = (same[0].0, same.iter().map(|sender| sender.1).sum::<f64>());
             let layer = deployment.machines[from].layer;
@@ -58,7 +59,7 @@ impl Walk<'_> {
                 self.held_back[to] += excess;
             }
         }
-        let (all, on) = (senders.iter().map(|sender| sender.1).sum::<f64>(), deployment.on(edge.to));
+        let (all, on) = (senders.iter().map(|sender| sender.1).sum::<f64>(), deployment.machines_of(edge.to));
         for (load, &machine) in arriving.iter_mut().zip(on) {
             *load += (all - self.held_back[machine] / self.parts[machine]) / on.len() as f64;
         }
@@ -68,7 +69,7 @@ impl Walk<'_> {
     fn process(&mut self, operator: usize, edges: &[Edge], arriving: Vec<f64>, crowds: &[f64]) {
         let (deployment, node) = (self.deployment, NodeId::Operator(operator));
         let mut own: Option<(f64, Bottleneck)> = None;
-        for (&machine, load) in deployment.on(node).iter().zip(&arriving) {
+        for (&machine, load) in deployment.machines_of(node).iter().zip(&arriving) {
             let (work, cores) =
                 (load * deployment.work(operator, machine), deployment.machines[machine].cores);
             let time = work / (cores / crowds[machine]).min(1.0);
@@ -104,7 +105,7 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
         .application
         .nodes()
         .filter(|node| node.operator().is_some())
-        .flat_map(|node| deployment.on(node))
+        .flat_map(|node| deployment.machines_of(node))
         .for_each(|&machine| crowds[machine] += 1.0);
     let mut emitted = deployment.rates.clone();
     emitted.resize(nodes, Vec::new());
@@ -112,7 +113,7 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
     let mut walk = Walk { deployment, emitted, paths, prediction, parts: none.clone(), held_back: none };
     for (node, edges) in deployment.readers() {
         let (layers, mut arriving) =
-            (deployment.spread(node, &mut walk.parts), vec![0.0; deployment.on(node).len()]);
+            (deployment.spread(node, &mut walk.parts), vec![0.0; deployment.machines_of(node).len()]);
         edges.iter().for_each(|edge| walk.carry(edge, layers, &mut arriving));
         match node.operator() {
             Some(operator) => walk.process(operator, edges, arriving, &crowds),
@@ -121,7 +122,7 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
                 walk.prediction.throughput += load;
             }),
         }
-        deployment.on(node).iter().for_each(|&machine| walk.parts[machine] = 0.0);
+        deployment.machines_of(node).iter().for_each(|&machine| walk.parts[machine] = 0.0);
     }
     let (mut prediction, mut seen) = (walk.prediction, hashbrown::HashSet::new());
     prediction.bottlenecks.retain(|bottleneck| seen.insert(*bottleneck));

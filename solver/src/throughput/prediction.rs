@@ -30,10 +30,13 @@ impl Model {
 #[expect(missing_docs, reason = "each field is named in its variant's line")]
 pub enum Bottleneck {
     /// A replica of `operator` on `machine`, which can use only one core.
+    #[non_exhaustive]
     Replica { operator: usize, machine: usize },
     /// All the cores of `machine`.
+    #[non_exhaustive]
     Machine { machine: usize },
     /// `link`, in the direction `from` one machine `to` the other.
+    #[non_exhaustive]
     Link { link: usize, from: usize, to: usize },
     /// A plan's bandwidth budget.
     Budget,

@@ -9,7 +9,7 @@ use crate::{Error, NodeId};
 /// A deployment that sizing chose.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Choice {
+pub struct SizedDeployment {
     /// The deployment.
     pub deployment: Deployment,
     /// What the flow model says of it.
@@ -19,15 +19,18 @@ pub struct Choice {
 }
 
 /// What stands in the way of a target. Amounts are in cores of the measured speed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each field is named in its variant's line")]
 pub enum Obstacle {
     /// The operators in `layer` have `needed` more cores than are `available` on all its machines.
+    #[non_exhaustive]
     Cores { layer: Layer, needed: f64, available: f64 },
     /// `operator` is not replicable, and has `needed` more than the best core `available` in its layer.
+    #[non_exhaustive]
     OneCore { operator: usize, needed: f64, available: f64 },
     /// No way was found to fit the replicas of `layer` onto its machines, though their cores add up.
+    #[non_exhaustive]
     Packing { layer: Layer },
     /// This resource is full once pinned operators and sending are counted.
     Full(Bottleneck),
@@ -36,9 +39,10 @@ pub enum Obstacle {
 /// The answer for a target.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Sizing {
     /// A deployment that meets it. Its prediction has what each link must carry.
-    Met(Box<Choice>),
+    Met(SizedDeployment),
     /// None was found.
     #[non_exhaustive]
     Unmet {
@@ -56,8 +60,9 @@ pub enum Sizing {
 /// proven best among such splits when all were tried, or when it delivers all that is offered.
 ///
 /// # Errors
-/// A source or sink is placed nowhere, an operator has no speed, or data would have to flow down a layer.
-pub fn best_split(deployment: &Deployment) -> Result<Choice, Error> {
+/// A source or sink is placed nowhere, an operator has no speed, data would have to flow down a layer, or
+/// the deployment is that of a plan.
+pub fn best_split(deployment: &Deployment) -> Result<SizedDeployment, Error> {
     let mut splits = Splits::new(deployment)?;
     let (ranked, is_complete) = splits.ranked();
     if let Some(best) = ranked.first() {
@@ -65,7 +70,7 @@ pub fn best_split(deployment: &Deployment) -> Result<Choice, Error> {
     }
     let prediction = splits.deployment.predict(Model::Flow)?;
     let proven = is_complete || prediction.throughput >= prediction.offered * (1.0 - 1e-9);
-    Ok(Choice { deployment: splits.deployment, prediction, proven })
+    Ok(SizedDeployment { deployment: splits.deployment, prediction, proven })
 }
 
 /// The fewest replicas with which the sinks get `target` bytes a second.
@@ -81,7 +86,7 @@ pub fn size_for(deployment: &Deployment, target: f64) -> Result<Sizing, Error> {
     deployment.validate(false)?;
     let scale = Some(target / deployment.free_loads().1).filter(|scale| scale.is_finite());
     let scale = scale.ok_or_else(|| {
-        Error::refused("nothing reaches the sinks, so no rate of the sources would meet a target")
+        Error::invalid("nothing reaches the sinks, so no rate of the sources would meet a target")
     })?;
     let mut scaled = deployment.clone();
     scaled.rates.iter_mut().flatten().for_each(|rate| *rate *= scale);
@@ -104,7 +109,7 @@ pub fn size_for(deployment: &Deployment, target: f64) -> Result<Sizing, Error> {
     let mut closest = None;
     for split in candidates {
         match replicate(&splits, &split)? {
-            Ok(sized) => return Ok(Sizing::Met(Box::new(sized))),
+            Ok(sized) => return Ok(Sizing::Met(sized)),
             Err(obstacle) => {
                 proven &= matches!(obstacle, Obstacle::Cores { .. } | Obstacle::OneCore { .. });
                 closest.get_or_insert(obstacle);
@@ -113,7 +118,7 @@ pub fn size_for(deployment: &Deployment, target: f64) -> Result<Sizing, Error> {
     }
     closest
         .map(|obstacle| Sizing::Unmet { obstacle, proven })
-        .ok_or_else(|| Error::refused("in every split, data would flow down a layer"))
+        .ok_or_else(|| Error::invalid("in every split, data would flow down a layer"))
 }
 
 fn items(deployment: &Deployment, split: &[Layer]) -> Vec<Item> {
@@ -134,7 +139,7 @@ fn items(deployment: &Deployment, split: &[Layer]) -> Vec<Item> {
     items
 }
 
-fn replicate(splits: &Splits, split: &[Layer]) -> Result<Result<Choice, Obstacle>, Error> {
+fn replicate(splits: &Splits, split: &[Layer]) -> Result<Result<SizedDeployment, Obstacle>, Error> {
     let (mut deployment, mut proven) = (splits.deployment.clone(), true);
     let items = items(&deployment, split);
     let mut bins: Vec<Bin> = deployment
@@ -142,7 +147,7 @@ fn replicate(splits: &Splits, split: &[Layer]) -> Result<Result<Choice, Obstacle
         .iter()
         .map(|m| Bin { speed: m.relative_speed, free: m.cores * m.relative_speed })
         .collect();
-    for layer in Layer::ALL {
+    for layer in Layer::EACH {
         let machines: Vec<usize> =
             (0..bins.len()).filter(|&machine| deployment.machines[machine].layer == layer).collect();
         let mut operators: Vec<usize> =
@@ -183,5 +188,5 @@ fn replicate(splits: &Splits, split: &[Layer]) -> Result<Result<Choice, Obstacle
     for ((link, given), needs) in deployment.links.iter_mut().zip(&splits.deployment.links).zip(free.links) {
         link.bandwidth = given.bandwidth.max(needs[0].max(needs[1]).ceil());
     }
-    Ok(Ok(Choice { prediction: deployment.predict(Model::Flow)?, deployment, proven }))
+    Ok(Ok(SizedDeployment { prediction: deployment.predict(Model::Flow)?, deployment, proven }))
 }

@@ -40,6 +40,9 @@ pub(super) struct Splits {
 
 impl Splits {
     pub fn new(deployment: &Deployment) -> Result<Self, Error> {
+        if deployment.is_from_plan() {
+            return Err(Error::invalid("a plan's deployment cannot be sized; solve its problem again"));
+        }
         deployment.validate(false)?;
         let (application, count) = (&deployment.application, deployment.application.operators().len());
         let (mut pinned, mut ranges) = (vec![None; count], vec![(Layer::Iot, Layer::Cloud); count]);
@@ -55,7 +58,9 @@ impl Splits {
                 pinned[operator] = edges[0]
                     .from
                     .operator()
-                    .map_or(Some(deployment.on(edges[0].from).to_vec()), |before| pinned[before].clone());
+                    .map_or(Some(deployment.machines_of(edges[0].from).to_vec()), |before| {
+                        pinned[before].clone()
+                    });
                 ranges[operator].1 = ranges[operator].0;
             }
         }
@@ -72,7 +77,7 @@ impl Splits {
         let allowed: Vec<Vec<Layer>> = ranges
             .iter()
             .map(|range| {
-                Layer::ALL
+                Layer::EACH
                     .into_iter()
                     .filter(|layer| (range.0..=range.1).contains(layer))
                     .filter(has_machines)
@@ -94,13 +99,13 @@ impl Splits {
         let copies = |machine: &super::Machine| {
             if by_core[machine.layer as usize] { machine.cores.ceil().min(1024.0) as usize } else { 1 }
         };
-        let all = Layer::ALL.map(|layer| {
+        let all = Layer::EACH.map(|layer| {
             of_layer(layer)
                 .flat_map(|(index, machine)| std::iter::repeat_n(index, copies(machine)))
                 .collect::<Vec<_>>()
         });
         let power = |machine: &super::Machine| machine.relative_speed * machine.cores.min(1.0);
-        let fastest = Layer::ALL.map(|layer| {
+        let fastest = Layer::EACH.map(|layer| {
             Vec::from_iter(
                 of_layer(layer).min_by(|a, b| power(b.1).total_cmp(&power(a.1))).map(|found| found.0),
             )
@@ -123,7 +128,7 @@ impl Splits {
                 && split.contains(&layer)
                 && self.deployment.machines.iter().any(|m| m.layer == layer && m.cores > 1.0)
         };
-        let gains = Layer::ALL.map(gains);
+        let gains = Layer::EACH.map(gains);
         let mut best: Option<Ranked> = None;
         for by_core in (0..8)
             .map(|bits| [1, 2, 4].map(|bit| bits & bit != 0))
@@ -168,7 +173,7 @@ impl Splits {
         let all = self.all(budget);
         let is_complete = all.is_some();
         let mut found: Vec<Ranked> = all.into_iter().flatten().filter_map(|split| self.rank(split)).collect();
-        for layer in Layer::ALL.into_iter().rev().filter(|_| !is_complete) {
+        for layer in Layer::EACH.into_iter().rev().filter(|_| !is_complete) {
             let nearest = |allowed: &Vec<Layer>| {
                 allowed.iter().copied().find(|&other| other >= layer).unwrap_or(allowed[allowed.len() - 1])
             };

@@ -158,7 +158,7 @@ impl Draw {
         let builder =
             Problem::builder(self.application(), sites).bandwidth(budget * scale).objective(self.objective);
         let builder = if self.cpu { builder.resource(Resource::Cpu).send_speed(4.0) } else { builder };
-        builder.weights(self.compute_weight, 1.0).build().unwrap()
+        builder.compute_weight(self.compute_weight).build().unwrap()
     }
 }
 
@@ -167,7 +167,7 @@ pub fn run(problem: &Problem, algorithm: Algorithm) -> Outcome {
 }
 
 pub fn objective(outcome: &Outcome) -> Option<f64> {
-    outcome.solution.as_ref().map(|solution| solution.figures.objective)
+    outcome.solution.as_ref().map(|solution| solution.figures.objective_value)
 }
 
 pub fn binds(outcome: &Outcome) -> bool {

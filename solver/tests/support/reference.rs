@@ -73,7 +73,7 @@ pub fn site_options(problem: &Problem) -> Vec<Vec<(f64, f64)>> {
             let cost = match problem.objective() {
                 Objective::Traffic => sent,
                 Objective::Compute => cru,
-                _ => problem.weights().0 * cru + problem.weights().1 * nru(),
+                _ => problem.compute_weight() * cru + problem.network_weight() * nru(),
             };
             let moved = problem.previous().is_some_and(|previous| previous.is_move(index, cut));
             let fits = within(used, capacity) && site.uplink.is_none_or(|uplink| within(sent, uplink));

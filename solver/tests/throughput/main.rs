@@ -104,12 +104,14 @@ fn a_held_source_leaves_the_rest_to_the_others() {
         .into_iter()
         .zip([3.0, 30.0, 3.0, 0.01, 0.05])
         .for_each(|(found, expected)| assert_close(Some(found), Some(expected), 1e-12));
-    let full = [
-        Bottleneck::Replica { operator: 1, machine: 2 },
-        Bottleneck::Machine { machine: 2 },
-        Bottleneck::Link { link: 0, from: 0, to: 2 },
-    ];
-    assert_eq!(prediction.bottlenecks, full);
+    assert!(matches!(
+        prediction.bottlenecks[..],
+        [
+            Bottleneck::Replica { operator: 1, machine: 2, .. },
+            Bottleneck::Machine { machine: 2, .. },
+            Bottleneck::Link { link: 0, from: 0, to: 2, .. },
+        ]
+    ));
 }
 
 #[test]
@@ -124,9 +126,11 @@ fn a_plan_is_limited_by_its_sites_cores_and_its_budget() {
             .bandwidth(budget)
             .build()
             .unwrap();
-        let prediction = Deployment::of_plan(&problem, &plan).unwrap().predict(Model::Flow).unwrap();
+        let prediction = Deployment::from_plan(&problem, &plan).unwrap().predict(Model::Flow).unwrap();
         assert_close(Some(prediction.throughput), Some(throughput), 1e-12);
         assert_eq!(prediction.bottlenecks.contains(&Bottleneck::Budget), budget == 70.0);
+        let deployment = Deployment::from_plan(&problem, &plan).unwrap();
+        assert!(size_for(&deployment, 1.0).unwrap_err().message.contains("cannot be sized"));
     }
 }
 
@@ -189,7 +193,8 @@ fn flow_is_within_a_percent_of_a_simulation_with_one_bottleneck() {
         // Where two sources load one resource unequally, the model's equal fractions are a policy that
         // queues alone do not keep to. So a deployment that treats the devices unalike gets one source.
         let operators = 0..deployment.application().operators().len();
-        if operators.map(|operator| deployment.on(Op(operator))).any(|on| on[0] == 0 && on != [0, 1]) {
+        if operators.map(|operator| deployment.machines_of(Op(operator))).any(|on| on[0] == 0 && on != [0, 1])
+        {
             deployment.feed(0, [(1, 2000.0)]);
         }
         let prediction = deployment.predict(Model::Flow).unwrap();
@@ -250,7 +255,7 @@ fn the_fewest_replicas_are_those_of_brute_force() {
         unlinked = placed(unlinked, &[(0, 1000.0 * scale), (1, 1000.0 * scale)], &[], 4);
         let operators = 0..deployment.application().operators().len();
         let multisets = |operator| {
-            let first = deployment.on(Op(operator))[0] / 2 * 2;
+            let first = deployment.machines_of(Op(operator))[0] / 2 * 2;
             (1..=4)
                 .flat_map(|n| {
                     (0..=n).map(move |k| [vec![first; n - k], vec![(first + 1).min(4); k]].concat())
@@ -258,7 +263,7 @@ fn the_fewest_replicas_are_those_of_brute_force() {
                 .collect()
         };
         let replicas = |candidate: &Deployment| {
-            operators.clone().map(|operator| candidate.on(Op(operator)).len()).sum::<usize>()
+            operators.clone().map(|operator| candidate.machines_of(Op(operator)).len()).sum::<usize>()
         };
         let meets = |candidate: &Deployment| {
             candidate.predict(Model::Flow).unwrap().throughput >= target * (1.0 - 1e-9)
@@ -271,7 +276,7 @@ fn the_fewest_replicas_are_those_of_brute_force() {
         match size_for(&deployment, target).unwrap() {
             Sizing::Met(choice) => {
                 let is_listed =
-                    operators.clone().all(|operator| choice.deployment.on(Op(operator)).len() <= 4);
+                    operators.clone().all(|operator| choice.deployment.machines_of(Op(operator)).len() <= 4);
                 assert!(meets(&choice.deployment) && choice.proven);
                 assert!(if is_listed {
                     fewest == Some(replicas(&choice.deployment))
@@ -295,10 +300,15 @@ fn an_impossible_target_names_its_resource() {
     else {
         panic!("it is met")
     };
-    assert_eq!(
-        (obstacle, proven),
-        (Obstacle::Cores { layer: Layer::Edge, needed: 3.0, available: 2.0 }, true)
+    assert!(
+        proven && matches!(obstacle, Obstacle::Cores { layer: Layer::Edge, needed: 3.0, available: 2.0, .. })
     );
+}
+
+#[test]
+#[should_panic(expected = "the application has no Operator(1)")]
+fn an_operator_past_the_last_is_not_taken_for_a_sink() {
+    on_one_machine(&[(0.5, 10.0)], 2.0).place(Op(1), [0]);
 }
 
 #[test]
@@ -306,7 +316,7 @@ fn too_many_splits_give_an_answer_that_is_not_called_proven() {
     let operators: Vec<_> =
         (0..30).map(|index| Operator::new(format!("o{index}"), ["in"]).speed(10.0)).collect();
     let sink = Sink::new("out", operators.iter().map(|operator| operator.name.clone()));
-    let machines = Layer::ALL.map(|layer| Machine::new(layer.name(), layer));
+    let machines = Layer::ALL.iter().map(|&layer| Machine::new(layer.name(), layer));
     let deployment =
         Deployment::new(Application::new([Source::new("in")], operators, [sink]).unwrap(), machines, [])
             .unwrap();

@@ -45,7 +45,7 @@ fn stages(deployment: &Deployment) -> Vec<Stage> {
     let (mut stages, mut first) = (Vec::new(), std::collections::HashMap::new());
     for node in application.nodes() {
         first.insert(node, stages.len());
-        for (replica, &machine) in deployment.on(node).iter().enumerate() {
+        for (replica, &machine) in deployment.machines_of(node).iter().enumerate() {
             stages.push(match node {
                 NodeId::Source(source) => {
                     Stage { rate: deployment.rates(source)[replica], ..stage(None, 0.0) }
@@ -59,7 +59,7 @@ fn stages(deployment: &Deployment) -> Vec<Stage> {
         }
     }
     for edge in application.edges() {
-        let (senders, receivers) = (deployment.on(edge.from), deployment.on(edge.to));
+        let (senders, receivers) = (deployment.machines_of(edge.from), deployment.machines_of(edge.to));
         let out =
             edge.share * edge.from.operator().map_or(1.0, |index| application.operators()[index].selectivity);
         for (s, &from) in senders.iter().enumerate() {

@@ -1,0 +1,111 @@
+//! One instance of a campaign, and a solver's run on it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use fogcut_formats::internal::{Record, create_folder, write_atomically};
+use fogcut_formats::{export, read_problem};
+use fogcut_solver::{Problem, Settings, frontier, solve};
+
+use crate::contender::{Arguments, Kind};
+use crate::suite::{Case, Origin};
+use crate::{Contender, Job, Suite, judge, write_instance};
+
+/// An instance on disk, with what is known of its optimum.
+pub(crate) struct Prepared {
+    problem: Problem,
+    file: PathBuf,
+    scratch: PathBuf,
+    record: Record,
+}
+
+impl Prepared {
+    pub fn new(case: &Case, scratch: &Path, shared: &Record, known: Option<(f64, f64)>) -> Result<Self> {
+        let _ = std::fs::remove_dir_all(scratch);
+        create_folder(scratch)?;
+        let (problem, file, devices) = match &case.origin {
+            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?, None),
+            Origin::Generated(recipe) => {
+                let instance = recipe.generate()?;
+                let file = write_instance(scratch, recipe, &instance)?;
+                (instance.problem, file, recipe.devices)
+            }
+        };
+        // Claims need a reference even when `exact` is not among the solvers.
+        let (best_known, best_bound) = known
+            .or_else(|| {
+                let mut settings = Settings::default();
+                (settings.threads, settings.time_limit) =
+                    (Some(1), Duration::try_from_secs_f64(shared.time_limit).ok());
+                let solution = solve(&problem, &settings).ok()?.solution?;
+                Some((solution.figures.objective_value, solution.lower_bound?))
+            })
+            .unzip();
+        let record = Record {
+            instance: case.name.clone(),
+            checksum: case.checksum()?,
+            group: case.group.clone(),
+            sites: problem.sites().len(),
+            operators: problem.application().operators().len(),
+            devices,
+            seed: case.seed,
+            best_known,
+            best_bound,
+            ..shared.clone()
+        };
+        Ok(Self { problem, file, scratch: scratch.to_owned(), record })
+    }
+
+    /// Runs one solver. A stateful one's legal plan is copied to `kept`, for its next instance.
+    pub fn run(
+        &self,
+        suite: &Suite,
+        contender: &Contender,
+        fogcut: &Path,
+        before: Option<&PathBuf>,
+        kept: &Path,
+    ) -> Result<Record> {
+        // Each run gets files of its own, which no earlier run can have changed.
+        let folder = tempfile::tempdir_in(&self.scratch)?;
+        let [json, plan, previous, log] =
+            ["problem.json", "plan.json", "previous.json", "log"].map(|name| folder.path().join(name));
+        let is_outside = matches!(contender.kind, Kind::Outside(_));
+        if is_outside {
+            // A graph too wide for a frontier can still be solved from its operators.
+            let cuts = frontier(&self.problem).unwrap_or_default();
+            write_atomically(&json, |out| export::write_json(out, &self.problem, &cuts))?;
+        }
+        std::fs::write(&previous, before.map_or(Ok(br#"{"placements": []}"#.to_vec()), std::fs::read)?)?;
+        let problem = if is_outside { &json } else { &self.file };
+        let arguments = Arguments {
+            problem,
+            plan: &plan,
+            previous: &previous,
+            seed: self.record.seed,
+            time_limit: suite.time_limit,
+            memory_limit: suite.memory_limit,
+        };
+        // A solver that keeps to the limit by its own clock still has to start, read and write.
+        let seconds = 1.1 * suite.time_limit + 2.0;
+        let ran = Job {
+            command: contender.command(fogcut, &arguments),
+            seconds,
+            bytes: suite.memory_limit,
+            log: log.clone(),
+        }
+        .run(fogcut)?;
+
+        let mut record = Record {
+            solver: contender.name.clone(),
+            algorithm: contender.algorithm().map(String::from),
+            setup: suite.setup(contender),
+            ..self.record.clone()
+        };
+        judge::judge(&mut record, &self.problem, &ran, &plan, &log);
+        if contender.is_stateful() && record.objective_value.is_some() {
+            write_atomically(kept, |out| out.write_all(&std::fs::read(&plan)?))?;
+        }
+        Ok(record)
+    }
+}
