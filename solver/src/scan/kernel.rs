@@ -165,15 +165,10 @@ struct BestCut<'a> {
 }
 
 /// A cut for each lane: its index, compute and traffic.
-type SizedDeployment<S> = [<S as Simd>::f64s; 3];
+type Choice<S> = [<S as Simd>::f64s; 3];
 
 #[inline(always)]
-fn either<S: Simd>(
-    simd: S,
-    mask: S::m64s,
-    a: SizedDeployment<S>,
-    b: SizedDeployment<S>,
-) -> SizedDeployment<S> {
+fn either<S: Simd>(simd: S, mask: S::m64s, a: Choice<S>, b: Choice<S>) -> Choice<S> {
     [
         simd.select_f64s(mask, a[0], b[0]),
         simd.select_f64s(mask, a[1], b[1]),
@@ -182,7 +177,7 @@ fn either<S: Simd>(
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, cut: [f64; 3]) -> SizedDeployment<S> {
+fn splat<S: Simd>(simd: S, cut: [f64; 3]) -> Choice<S> {
     [simd.splat_f64s(cut[0]), simd.splat_f64s(cut[1]), simd.splat_f64s(cut[2])]
 }
 
@@ -193,7 +188,7 @@ impl BestCut<'_> {
         &self,
         sites: &Lanes<S, UPLINKS>,
         worth: S::f64s,
-    ) -> SizedDeployment<S> {
+    ) -> Choice<S> {
         let simd = sites.simd;
         let (per_compute, per_traffic) = if self.price.is_infinite() {
             (0.0, simd.splat_f64s(1.0))
