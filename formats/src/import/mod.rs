@@ -56,7 +56,7 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
     } else {
         return Err(Error::new(
             path,
-            "this is not a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph",
+            "this is not a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph. `fogcut import` also takes the list of nodes in a Node-RED flows.json",
         ));
     };
     sketch.finish(path)

@@ -63,10 +63,12 @@ impl Core {
     /// How far the penalties of any set of moves could be below 0, rounding included.
     /// The items are best at the price only up to rounding, so every bound gives this much away.
     pub fn defect(&self, price: f64) -> f64 {
-        let least = |position| {
-            let each = self.moves_of(position).iter();
-            each.map(|step| 2.0 * f64::EPSILON * step.cost.abs() - step.penalty(price)).fold(0.0, f64::max)
-        };
-        (0..self.classes.len()).map(least).sum()
+        (0..self.classes.len()).map(|position| class_defect(self.moves_of(position), price)).sum()
     }
+}
+
+/// One class's part of [`Core::defect`].
+#[inline]
+pub(super) fn class_defect(moves: &[Move], price: f64) -> f64 {
+    moves.iter().map(|step| 2.0 * f64::EPSILON * step.cost.abs() - step.penalty(price)).fold(0.0, f64::max)
 }

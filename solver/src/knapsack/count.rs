@@ -7,8 +7,10 @@
 use super::classes::{Classes, Move};
 use super::core::Core;
 use super::goal::Goal;
+use super::lattice::Lattice;
 use super::listed::Listed;
 use super::price::{SCAN_ERROR, relax};
+use super::recount::{Prices, Side};
 use crate::threads::Threads;
 
 struct Ranked {
@@ -21,6 +23,7 @@ struct Ranked {
 /// The relaxation's value and total rank when each unit of rank costs `charge`.
 #[derive(Clone, Copy)]
 struct Charged {
+    price: f64,
     charge: f64,
     value: f64,
     rank: f64,
@@ -63,14 +66,14 @@ impl Ranked {
                 (rank_of(class, step.item) - rank_of(class, found.items[class])) * found.slack / step.weight;
         }
         // Terms of both signs cancel in the totals, which hides their rounding from the relaxation.
-        Some(Charged { charge, value: found.bound - SCAN_ERROR * size, rank })
+        Some(Charged { price: found.price, charge, value: found.bound - SCAN_ERROR * size, rank })
     }
 
     /// Bounds the solutions whose rank is at most `rank` (`side` 1) or at least it (`side` -1).
     /// The bound is concave in the charge, so tangents from both sides find its peak.
-    fn side(&mut self, start: Charged, rank: f64, side: f64, goal: &mut Goal) -> f64 {
+    fn side(&mut self, start: Charged, rank: f64, side: f64, goal: &mut Goal) -> (f64, Side) {
         let value = |at: &Charged| at.value - at.charge * rank;
-        let (mut rising, mut falling, mut best) = (start, None::<Charged>, value(&start));
+        let (mut rising, mut falling, mut best) = (start, None::<Charged>, start);
         for _ in 0..24 {
             let charge = match falling {
                 None => 4.0 * rising.charge + side * goal.limit(),
@@ -78,7 +81,8 @@ impl Ranked {
                     let intercept = |at: &Charged| at.value - at.charge * at.rank;
                     let meeting = (intercept(&falling) - intercept(&rising)) / (rising.rank - falling.rank);
                     let peak = value(&rising) + (meeting - rising.charge) * (rising.rank - rank);
-                    if !(meeting * side > 0.0 && peak - best > 1e-6 * (goal.cutoff() - best)) {
+                    if !(meeting * side > 0.0 && peak - value(&best) > 1e-6 * (goal.cutoff() - value(&best)))
+                    {
                         break;
                     }
                     meeting
@@ -86,23 +90,22 @@ impl Ranked {
             };
             let watched = goal.check_budget(0, self.listed.cost.len());
             let Some(at) = watched.ok().and_then(|()| self.solve(charge)) else { break };
-            best = best.max(value(&at));
-            if best >= goal.cutoff() {
+            best = if value(&at) > value(&best) { at } else { best };
+            if value(&best) >= goal.cutoff() {
                 break;
             }
             if (at.rank - rank) * side > 0.0 { rising = at } else { falling = Some(at) }
         }
-        best
+        (value(&best), Side { price: best.price, charge: best.charge, rank })
     }
 }
 
-/// A bound on every solution in the core.
-pub(super) fn bound(core: &Core, goal: &mut Goal, waste: f64) -> f64 {
-    let mut ranked = Ranked::new(core, goal, waste);
-    let Some(start) = (ranked.listed.len() > 0).then(|| ranked.solve(0.0)).flatten() else {
-        return f64::NEG_INFINITY;
-    };
+/// A bound on every solution in the core, and the prices that prove it.
+pub(super) fn bound(core: &Core, goal: &mut Goal, lattice: &Lattice) -> Option<(f64, Prices)> {
+    let mut ranked = Ranked::new(core, goal, lattice.waste);
+    let start = (ranked.listed.len() > 0 && goal.limit() > 0.0).then(|| ranked.solve(0.0))??;
     let floor = start.rank.floor();
-    let least = ranked.side(start, floor, 1.0, goal).min(ranked.side(start, floor + 1.0, -1.0, goal));
-    goal.proven(least)
+    let (below, above) = (ranked.side(start, floor, 1.0, goal), ranked.side(start, floor + 1.0, -1.0, goal));
+    let prices = Prices { sides: [below.1, above.1], limit: goal.limit(), unit: lattice.unit };
+    Some((goal.proven(below.0.min(above.0)), prices))
 }

@@ -4,6 +4,7 @@
 //! Moves on the lattice cannot change the unused capacity modulo the unit. So only the odd classes matter,
 //! and a small dynamic program over remainders finds the least that they and the waste must cost together.
 
+use super::classes::Move;
 use super::core::Core;
 use super::goal::Goal;
 
@@ -20,6 +21,8 @@ pub(super) struct Lattice {
     pub excess: f64,
     /// Capacity that no solution can use.
     pub waste: f64,
+    /// The unit that leaves that waste.
+    pub unit: Option<f64>,
     /// Positions in the core of the odd classes that the best remainder moves.
     pub promising: Vec<u32>,
 }
@@ -32,18 +35,19 @@ struct Remainder {
 }
 
 pub(super) fn bound(core: &Core, goal: &Goal) -> Lattice {
-    let mut best = Lattice { excess: 0.0, waste: 0.0, promising: Vec::new() };
+    let mut best = Lattice { excess: 0.0, waste: 0.0, unit: None, promising: Vec::new() };
     for unit in likely_units(core, goal.price) {
         // The excess is below the price of one unit, and the units come largest first.
         if goal.price * unit <= best.excess || goal.root() + best.excess >= goal.cutoff() {
             break;
         }
         let found = bound_for_unit(core, goal, unit);
-        let waste = best.waste.max(found.waste);
+        let wasteful =
+            if found.waste > best.waste { (found.waste, found.unit) } else { (best.waste, best.unit) };
         if found.excess >= best.excess {
             best = found;
         }
-        best.waste = waste;
+        (best.waste, best.unit) = wasteful;
     }
     best
 }
@@ -101,13 +105,19 @@ fn common_unit(first: f64, second: f64) -> Option<f64> {
     (b.1 < 0.01 * a.0).then(|| first / (first / a.0).round())
 }
 
-fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
-    let (price, limit) = (goal.price, goal.limit());
-    let mut error = 0.0;
-    let mut odd: Vec<(f64, u32)> = Vec::new();
-    for position in 0..core.classes.len() {
+/// How one class's moves lie on a lattice.
+pub(super) struct Fit {
+    /// The most by which rounding can shift a remainder.
+    pub drift: f64,
+    /// The least penalty of a move that is off the lattice; infinite if none is.
+    pub least_odd: f64,
+}
+
+impl Fit {
+    #[inline]
+    pub fn of<'a>(moves: impl Iterator<Item = &'a Move>, unit: f64, price: f64) -> Self {
         let (mut drift, mut least_odd) = (0.0_f64, f64::INFINITY);
-        for step in core.moves_of(position).iter().filter(|step| step.penalty(price) < limit) {
+        for step in moves {
             let (size, offset) = (step.weight.abs(), offset(step.weight.abs(), unit));
             if offset <= ON_LATTICE * size {
                 drift = drift.max(offset + f64::EPSILON * size);
@@ -116,16 +126,35 @@ fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
                 drift = drift.max(f64::EPSILON * (size + unit));
             }
         }
+        Self { drift, least_odd }
+    }
+}
+
+/// Rounding must never carry a remainder of 0 round to a whole unit, so it is pushed up, to be taken off again.
+fn unused(slack: f64, unit: f64, error: f64) -> f64 {
+    (slack + error).rem_euclid(unit)
+}
+
+/// The slack that moves on the lattice cannot use, if their drifts add up to `error`.
+pub(super) fn waste(slack: f64, unit: f64, error: f64) -> f64 {
+    (unused(slack, unit, error) - 2.0 * error).max(0.0)
+}
+
+fn bound_for_unit(core: &Core, goal: &Goal, unit: f64) -> Lattice {
+    let (price, limit) = (goal.price, goal.limit());
+    let mut error = 0.0;
+    let mut odd: Vec<(f64, u32)> = Vec::new();
+    for position in 0..core.classes.len() {
+        let open = core.moves_of(position).iter().filter(|step| step.penalty(price) < limit);
+        let Fit { drift, least_odd } = Fit::of(open, unit, price);
         error += drift;
         if least_odd.is_finite() {
             odd.push((least_odd, position as u32));
         }
     }
-    // Rounding must never carry a remainder of 0 round to a whole unit, so it is pushed up and taken off again.
-    let unused = (goal.slack + error).rem_euclid(unit);
-    let waste = if odd.is_empty() { (unused - 2.0 * error).max(0.0) } else { 0.0 };
-    let (least, promising) = least_excess(core, price, (unit, error), unused, odd);
-    Lattice { excess: (least - 2.0 * error * price).max(0.0), waste, promising }
+    let waste = if odd.is_empty() { waste(goal.slack, unit, error) } else { 0.0 };
+    let (least, promising) = least_excess(core, price, (unit, error), unused(goal.slack, unit, error), odd);
+    Lattice { excess: (least - 2.0 * error * price).max(0.0), waste, unit: Some(unit), promising }
 }
 
 /// The least sum of odd moves' penalties and the price of the remainder, and the classes that give it.

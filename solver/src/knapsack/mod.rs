@@ -21,6 +21,7 @@ mod integer;
 mod lattice;
 mod listed;
 mod price;
+mod recount;
 mod search;
 mod stages;
 mod states;

@@ -8,7 +8,7 @@ use super::goal::{Goal, Tolerance};
 use super::price::Relaxation;
 use super::stages::{Prospect, Stages};
 use super::states::States;
-use super::{count, lattice};
+use super::{count, lattice, recount};
 use crate::Stop;
 use crate::settings::Watch;
 use crate::threads::Threads;
@@ -27,6 +27,7 @@ pub(crate) struct Shortcuts {
     pub merged: bool,
     pub lattice: bool,
     pub count: bool,
+    pub recounted: bool,
     pub met: bool,
     pub completed: bool,
 }
@@ -52,10 +53,11 @@ pub(crate) fn search(
     let mut search = Search {
         goal: Goal::new(&relaxation, tolerance, watch),
         bound: relaxation.bound - relaxation.cost,
+        counted: None,
         shortcuts: Shortcuts::default(),
     };
     let stopped = search.run(classes, &relaxation, watch, threads).err();
-    let Search { goal, bound, shortcuts } = search;
+    let Search { goal, bound, shortcuts, .. } = search;
     let Relaxation { mut items, price, cost, .. } = relaxation;
     goal.changes.iter().for_each(|&(class, item)| items[class as usize] = item);
     let rounding = 4.0 * f64::EPSILON * goal.best.abs();
@@ -66,6 +68,8 @@ struct Search<'a> {
     goal: Goal<'a>,
     /// Holds for every solution, as a difference from the relaxation's cost.
     bound: f64,
+    /// The last count bound that helped, and its prices.
+    counted: Option<(f64, recount::Prices)>,
     shortcuts: Shortcuts,
 }
 
@@ -100,6 +104,15 @@ impl Search<'_> {
             let core = collect(Some(&among), self.goal.limit())?;
             self.goal.start_core(core.defect(price), core.moves.len());
             self.explore(&core, PROBE_WORK.max(classes.len() / 16), false)?;
+        }
+        // A bound that left a few classes open cannot settle them all.
+        if let Some((_, prices)) =
+            self.counted.filter(|found| !self.is_done() && found.0 >= self.goal.cutoff())
+        {
+            watch.stopped().map_or(Ok(()), Err)?;
+            let by_count = recount::bound(classes, &relaxation.items, &prices, &mut self.goal, threads);
+            self.bound = self.bound.max(by_count);
+            self.shortcuts.recounted = self.is_done();
         }
         self.goal.defect = 0.0;
         while !self.is_done() {
@@ -136,9 +149,16 @@ impl Search<'_> {
         self.shortcuts.lattice |= lattice.excess > 0.0 && by_lattice > *bound;
         *bound = bound.max(by_lattice);
         // Where counting helped on a part of the classes, it is worth its cost at once on all of them.
-        let mut counted = self.shortcuts.count;
+        let mut counted = self.counted.is_some();
+        let mut count = |goal: &mut Goal, bound: &mut f64| {
+            let Some((by_count, prices)) = count::bound(core, goal, &lattice) else { return };
+            if by_count - *bound > 0.01 * goal.limit() {
+                (self.counted, self.shortcuts.count) = (Some((by_count, prices)), true);
+            }
+            *bound = bound.max(by_count);
+        };
         if counted && *bound < goal.cutoff() {
-            *bound = bound.max(count::bound(core, goal, lattice.waste));
+            count(goal, bound);
         }
         if *bound >= goal.cutoff() {
             return Ok(());
@@ -185,13 +205,15 @@ impl Search<'_> {
             }
             if !counted && states.work > 8 * core.moves.len() && *bound < goal.cutoff() {
                 counted = true;
-                let by_count = count::bound(core, goal, lattice.waste);
-                self.shortcuts.count |= by_count - *bound > 0.01 * goal.limit();
-                *bound = bound.max(by_count);
+                count(goal, bound);
             }
             if most_work == usize::MAX {
                 goal.report(*bound);
             }
+        }
+        // Before a long try gives up, see whether its best solution is already the best.
+        if !counted && states.work > most_work && most_work > PROBE_WORK && *bound < goal.cutoff() {
+            count(goal, bound);
         }
         let open = states.list.iter().map(|state| goal.bound(state, &prospects[next]));
         *bound = bound.max(goal.proven(open.fold(f64::INFINITY, f64::min)));

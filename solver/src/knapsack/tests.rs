@@ -7,6 +7,9 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::Knapsack;
+use super::goal::{Goal, Tolerance};
+use super::price::relax;
+use super::recount::{self, Prices, Side};
 use super::search::Shortcuts;
 use crate::Settings;
 use crate::settings::Watch;
@@ -29,27 +32,36 @@ fn brute_force(classes: &[Class], capacity: u64) -> Option<u64> {
     best[capacity as usize].try_into().ok()
 }
 
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_time: 5000,
+        ..Config::default()
+    })
+}
+
+/// The knapsack, and its capacity: at `fullness` from the lightest packing to the heaviest.
+fn filled(classes: &[Class], fullness: f64) -> (Knapsack, u64) {
+    let total = |pick: fn(u64, u64) -> u64| {
+        classes.iter().filter_map(|c| c.iter().map(|i| i.1).reduce(pick)).sum::<u64>() as f64
+    };
+    let capacity = (total(u64::min) + fullness * (total(u64::max) - total(u64::min))) as u64;
+    let mut knapsack = Knapsack::new(capacity);
+    classes.iter().for_each(|class| knapsack.push_class(class.iter().copied()).unwrap());
+    (knapsack, capacity)
+}
+
 fn agrees(
     cases: u32,
     classes: impl Strategy<Value = Vec<Class>>,
     share: f64,
     reached: fn(Shortcuts) -> bool,
 ) {
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        max_shrink_time: 5000,
-        ..Config::default()
-    };
     let count = Cell::new(0.0);
-    let result = TestRunner::new(config).run(&(classes, -0.02..1.02), |(classes, tightness)| {
-        let total = |pick: fn(u64, u64) -> u64| {
-            classes.iter().filter_map(|c| c.iter().map(|i| i.1).reduce(pick)).sum::<u64>() as f64
-        };
-        let capacity = (total(u64::min) + tightness * (total(u64::max) - total(u64::min))) as u64;
-        let mut knapsack = Knapsack::new(capacity);
-        classes.iter().for_each(|class| knapsack.push_class(class.iter().copied()).unwrap());
+    let result = runner(cases).run(&(classes, -0.02..1.02), |(classes, fullness)| {
+        let (knapsack, capacity) = filled(&classes, fullness);
         let settings = Settings::default();
         let packing = knapsack.solve(&settings).unwrap();
         prop_assert_eq!(packing.as_ref().map(|packing| packing.profit), brute_force(&classes, capacity));
@@ -93,6 +105,71 @@ fn merging_equal_classes() {
 fn the_count_bound_from_either_side() {
     agrees(150, vec(or_nothing((100..400_u64).prop_map(|w| (w + 100, w))), 30..60), 0.2, |used| used.count);
     agrees(150, vec(or_nothing((100..400_u64).prop_map(|p| (p, p + 100))), 30..60), 0.2, |used| used.count);
+}
+
+#[test]
+fn any_prices_of_weight_and_rank_give_a_true_bound() {
+    // Mostly multiples of 3, with a bonus for each step up: what both the rank and the unit can bound.
+    let class = vec(prop_oneof![30 => (1..9_u64).prop_map(|n| 3 * n), 1 => 1..27_u64], 1..3).prop_map(
+        |mut weights| {
+            weights.sort_unstable();
+            [(0, 0)]
+                .into_iter()
+                .chain((1..).zip(weights).map(|(rank, weight)| (weight + 10 * rank, weight)))
+                .collect()
+        },
+    );
+    let side = || prop_oneof![Just((1.0, 10.0)), (0.0..4.0, 0.0..30.0), (2.0..12.0, 0.0..80.0)];
+    let (inputs, tight) = (
+        (vec(class, 2..12), 0.1..0.9, -1..2, side(), side(), prop_oneof![0.0..1.0, 0.0..60.0]),
+        Cell::new(0),
+    );
+    let result = runner(40_000).run(
+        &inputs,
+        |(classes, fullness, rank, below, above, limit): (Vec<Class>, _, i32, _, _, _)| {
+            let ((knapsack, capacity), settings) = (filled(&classes, fullness), Settings::default());
+            let start = relax(&knapsack.listed, capacity as f64, Threads::ONE).unwrap();
+            let watch = Watch::new(&settings);
+            let mut goal = Goal::new(&start, Tolerance { relative: 0.0, absolute: 0.0 }, &watch);
+            let sides = [
+                Side { price: below.0, charge: below.1, rank: rank.into() },
+                Side { price: above.0, charge: -above.1, rank: (rank + 1).into() },
+            ];
+            let prices = Prices { sides, limit, unit: Some(3.0) };
+            let bound =
+                start.cost + recount::bound(&knapsack.listed, &start.items, &prices, &mut goal, Threads::ONE);
+            let least = -(brute_force(&classes, capacity).unwrap() as f64);
+            prop_assert!(bound <= least, "{bound} is above {least}");
+            tight.set(tight.get() + u32::from(bound > least - 1e-6 && bound > start.bound + 0.5));
+            Ok(())
+        },
+    );
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(tight.get() >= 100, "only {tight:?} bounds met the optimum");
+}
+
+#[test]
+fn the_prices_of_a_first_try_prove_many_classes() {
+    let (classes, proven) =
+        (vec(or_nothing((1000..90_000_u64).prop_map(|w| (w + 9000, w))), 20_000), Cell::new(0));
+    let result = runner(10).run(&(classes, 0.2..0.8), |(classes, fullness)| {
+        let ((knapsack, capacity), settings) = (filled(&classes, fullness), Settings::default());
+        let mut weights: Vec<u64> = classes.iter().map(|class| class[1].1).collect();
+        weights.sort_unstable();
+        let mut room = Some(capacity);
+        let most = weights.iter().take_while(|&&weight| {
+            room = room.and_then(|room| room.checked_sub(weight));
+            room.is_some()
+        });
+        // No packing can beat a full knapsack with the most items, and so many weights always give one.
+        let best = capacity + 9000 * most.count() as u64;
+        prop_assert_eq!(knapsack.solve(&settings).unwrap().unwrap().profit, best);
+        let searched = knapsack.search(&Watch::new(&settings), Threads::ONE).unwrap();
+        proven.set(proven.get() + u32::from(searched.shortcuts.recounted));
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+    assert!(proven.get() >= 3, "only {proven:?} cases reached the shortcut");
 }
 
 #[test]

@@ -1,0 +1,99 @@
+//! The count bound on all classes, at the prices that were best for a few.
+//!
+//! Any two prices give a bound, and those of a first try are usually as good as the whole core's. They need
+//! only one pass, which stores nothing, where the core would hold nearly every class.
+
+use super::classes::{Classes, Move};
+use super::core::class_defect;
+use super::goal::Goal;
+use super::lattice::{Fit, waste};
+use crate::sum::accurate_sum;
+use crate::threads::Threads;
+
+/// The prices that bound the solutions on one side of a total rank.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    pub price: f64,
+    /// For each unit of rank: 0 or more if the total is at most `rank`, and 0 or less if it is at least that.
+    pub charge: f64,
+    pub rank: f64,
+}
+
+/// What the count bound found on a core.
+#[derive(Clone, Copy)]
+pub(super) struct Prices {
+    /// Their ranks are neighbours, so every solution is on one of them.
+    pub sides: [Side; 2],
+    /// The moves with a penalty below this were ranked.
+    pub limit: f64,
+    /// What all their weights were multiples of.
+    pub unit: Option<f64>,
+}
+
+#[derive(Default)]
+struct Tally {
+    /// For each side, the sum of the classes' least charged costs. No term is above 0.
+    least: [f64; 2],
+    defect: f64,
+    drift: f64,
+    has_odd: bool,
+}
+
+impl Tally {
+    fn add(&mut self, moves: &mut [Move], prices: &Prices, price: f64) {
+        self.defect += class_defect(moves, price);
+        if let Some(fit) = prices.unit.map(|unit| Fit::of(moves.iter(), unit, price)) {
+            self.drift += fit.drift;
+            self.has_odd |= fit.least_odd.is_finite();
+        }
+        moves.sort_unstable_by(|a, b| a.weight.total_cmp(&b.weight));
+        let lighter = moves.iter().filter(|step| step.weight < 0.0).count();
+        for (sum, side) in self.least.iter_mut().zip(&prices.sides) {
+            let charged = |(index, step): (usize, &Move)| {
+                // The class's own item has rank 0, between the lighter moves and the rest.
+                let rank = (index + usize::from(index >= lighter)) as f64 - lighter as f64;
+                rounded_down([step.cost, side.price * step.weight, side.charge * rank])
+            };
+            *sum += moves.iter().enumerate().map(charged).fold(0.0, f64::min);
+        }
+    }
+}
+
+#[inline]
+fn rounded_down([a, b, c]: [f64; 3]) -> f64 {
+    a + b + c - 4.0 * f64::EPSILON * (a.abs() + b.abs() + c.abs())
+}
+
+/// A bound on every solution.
+pub(super) fn bound(
+    classes: &impl Classes,
+    items: &[u32],
+    prices: &Prices,
+    goal: &mut Goal,
+    threads: Threads,
+) -> f64 {
+    let (price, limit) = (goal.price, prices.limit * 1.001);
+    let parts = threads.map(classes.len(), |chunk| {
+        let (mut tally, mut moves) = (Tally::default(), Vec::new());
+        let terms = chunk.len() as f64;
+        for class in chunk {
+            moves.clear();
+            classes.moves(class, items[class], price, limit, &mut moves);
+            tally.add(&mut moves, prices, price);
+        }
+        tally.least = tally.least.map(|sum| sum * (1.0 + terms * f64::EPSILON));
+        tally
+    });
+    goal.start_core(parts.iter().map(|part| part.defect).sum(), 0);
+    if goal.limit() > limit {
+        return f64::NEG_INFINITY;
+    }
+    let unit = prices.unit.filter(|_| parts.iter().all(|part| !part.has_odd));
+    let drift = parts.iter().map(|part| part.drift).sum();
+    let room = goal.slack - unit.map_or(0.0, |unit| waste(goal.slack, unit, drift));
+    let bounds = [0, 1].map(|index| {
+        let (side, least) = (prices.sides[index], accurate_sum(parts.iter().map(|part| part.least[index])));
+        rounded_down([least, -side.price * room, -side.charge * side.rank])
+    });
+    goal.proven(bounds[0].min(bounds[1]))
+}
