@@ -8,6 +8,7 @@ use super::classes::Move;
 use super::goal::Goal;
 use super::stages::Stages;
 use super::states::{State, States};
+use crate::sum::accurate_sum;
 
 /// Distances count as this much of themselves. Every term is positive, so that outweighs all rounding.
 const SHORTENED: f64 = 1.0 - 1e-6;
@@ -116,11 +117,11 @@ impl Completion {
         states.list.retain(|state| {
             let size = state.cost.abs() + price * (goal.slack - state.weight).abs();
             let bound = bounds.next().map_or(f64::NEG_INFINITY, |bound| bound - 4.0 * f64::EPSILON * size);
-            let is_open = bound - goal.defect < cutoff;
-            if !is_open {
+            let is_beaten = bound - goal.defect >= cutoff;
+            if is_beaten {
                 goal.pruned(bound - goal.defect);
             }
-            is_open
+            !is_beaten
         });
         Pruning { pruned: before - states.list.len(), work: before + adding.at + shedding.at }
     }
@@ -157,15 +158,14 @@ fn pieces(stages: &Stages, next: usize, goal: &Goal, direction: f64) -> Vec<Piec
     pieces
 }
 
-/// Sums a completion from its moves, as the dynamic program would, and keeps it if it is the best so far.
+/// Sums a completion from its moves, which may be very many, and keeps it if it is the best so far.
 fn complete(state: &State, taken: &[Piece], states: &States, stages: &Stages, next: usize, goal: &mut Goal) {
     // A stage's move is the one at the end of its last piece.
     let mut ends: Vec<&Piece> = taken.iter().rev().filter(|piece| piece.stage >= next).collect();
     ends.sort_by_key(|piece| piece.stage);
     ends.dedup_by_key(|piece| piece.stage);
-    let (cost, weight) = ends.iter().fold((state.cost, state.weight), |(cost, weight), piece| {
-        (cost + piece.step.cost, weight + piece.step.weight)
-    });
+    let cost = accurate_sum(ends.iter().map(|piece| piece.step.cost).chain([state.cost]));
+    let weight = accurate_sum(ends.iter().map(|piece| piece.step.weight).chain([state.weight]));
     if cost < goal.best && weight <= goal.slack {
         let mut changes = states.changes(stages, state);
         for piece in ends {

@@ -107,5 +107,5 @@ pub(super) fn bound(core: &Core, goal: &mut Goal, lattice: &Lattice) -> Option<(
     let floor = start.rank.floor();
     let (below, above) = (ranked.side(start, floor, 1.0, goal), ranked.side(start, floor + 1.0, -1.0, goal));
     let prices = Prices { sides: [below.1, above.1], limit: goal.limit(), unit: lattice.unit };
-    Some((goal.proven(below.0.min(above.0)), prices))
+    Some((goal.proven_on_both(below.0, above.0), prices))
 }

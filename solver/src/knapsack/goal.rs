@@ -112,6 +112,12 @@ impl<'a> Goal<'a> {
         open.min(self.least_pruned).min(self.best - self.tolerance.absolute) - self.blurred
     }
 
+    /// A bound on the current core, given one on each of two sets that hold all its solutions.
+    pub fn proven_on_both(&self, first: f64, second: f64) -> f64 {
+        // `min` would drop a NaN, and call that side proven.
+        if first.is_nan() || second.is_nan() { f64::NEG_INFINITY } else { self.proven(first.min(second)) }
+    }
+
     pub fn improve(&mut self, cost: f64, changes: Vec<(u32, u32)>) {
         (self.best, self.changes) = (cost, changes);
     }

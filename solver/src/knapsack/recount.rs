@@ -7,6 +7,8 @@ use super::classes::{Classes, Move};
 use super::core::class_defect;
 use super::goal::Goal;
 use super::lattice::{Fit, waste};
+use crate::Stop;
+use crate::settings::Watch;
 use crate::sum::accurate_sum;
 use crate::threads::Threads;
 
@@ -70,10 +72,12 @@ pub(super) fn bound(
     items: &[u32],
     prices: &Prices,
     goal: &mut Goal,
+    watch: &Watch,
     threads: Threads,
-) -> f64 {
+) -> Result<f64, Stop> {
     let (price, limit) = (goal.price, prices.limit * 1.001);
     let parts = threads.map(classes.len(), |chunk| {
+        watch.stopped().map_or(Ok(()), Err)?;
         let (mut tally, mut moves) = (Tally::default(), Vec::new());
         let terms = chunk.len() as f64;
         for class in chunk {
@@ -82,11 +86,12 @@ pub(super) fn bound(
             tally.add(&mut moves, prices, price);
         }
         tally.least = tally.least.map(|sum| sum * (1.0 + terms * f64::EPSILON));
-        tally
+        Ok(tally)
     });
+    let parts: Vec<Tally> = parts.into_iter().collect::<Result<_, Stop>>()?;
     goal.start_core(parts.iter().map(|part| part.defect).sum(), 0);
     if goal.limit() > limit {
-        return f64::NEG_INFINITY;
+        return Ok(f64::NEG_INFINITY);
     }
     let unit = prices.unit.filter(|_| parts.iter().all(|part| !part.has_odd));
     let drift = parts.iter().map(|part| part.drift).sum();
@@ -95,5 +100,5 @@ pub(super) fn bound(
         let (side, least) = (prices.sides[index], accurate_sum(parts.iter().map(|part| part.least[index])));
         rounded_down([least, -side.price * room, -side.charge * side.rank])
     });
-    goal.proven(bounds[0].min(bounds[1]))
+    Ok(goal.proven_on_both(bounds[0], bounds[1]))
 }

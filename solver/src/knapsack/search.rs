@@ -109,8 +109,8 @@ impl Search<'_> {
         if let Some((_, prices)) =
             self.counted.filter(|found| !self.is_done() && found.0 >= self.goal.cutoff())
         {
-            watch.stopped().map_or(Ok(()), Err)?;
-            let by_count = recount::bound(classes, &relaxation.items, &prices, &mut self.goal, threads);
+            let by_count =
+                recount::bound(classes, &relaxation.items, &prices, &mut self.goal, watch, threads)?;
             self.bound = self.bound.max(by_count);
             self.shortcuts.recounted = self.is_done();
         }

@@ -136,8 +136,9 @@ fn any_prices_of_weight_and_rank_give_a_true_bound() {
                 Side { price: above.0, charge: -above.1, rank: (rank + 1).into() },
             ];
             let prices = Prices { sides, limit, unit: Some(3.0) };
-            let bound =
-                start.cost + recount::bound(&knapsack.listed, &start.items, &prices, &mut goal, Threads::ONE);
+            let bound = start.cost
+                + recount::bound(&knapsack.listed, &start.items, &prices, &mut goal, &watch, Threads::ONE)
+                    .unwrap();
             let least = -(brute_force(&classes, capacity).unwrap() as f64);
             prop_assert!(bound <= least, "{bound} is above {least}");
             tight.set(tight.get() + u32::from(bound > least - 1e-6 && bound > start.bound + 0.5));
