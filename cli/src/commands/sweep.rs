@@ -85,11 +85,13 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     drop(bar);
-    show(&args, &points, all_cloud)?;
+    let proven = points.iter().filter(|point| point.status == Status::Optimal).count();
+    let status = if proven == usize::from(count) { Status::Optimal } else { Status::Feasible };
+    show(&args, status, &points, all_cloud)?;
     Ok(Exit::Done)
 }
 
-fn show(args: &Args, points: &[Point], all_cloud: f64) -> Result<()> {
+fn show(args: &Args, status: Status, points: &[Point], all_cloud: f64) -> Result<()> {
     if let Some(folder) = &args.output {
         let mut report = Report::new("What each budget buys");
         let chart = Chart::new("bandwidth budget (Mbit/s)", "CRU (% of capacity)")
@@ -120,8 +122,6 @@ fn show(args: &Args, points: &[Point], all_cloud: f64) -> Result<()> {
     }
     if args.json {
         let entry = |p: &Point| json!({ "bandwidth": p.budget, "status": p.status.name(), "traffic": p.figures.traffic, "cru": p.figures.cru });
-        let is_proven = points.iter().all(|point| point.status == Status::Optimal);
-        let status = if is_proven && !points.is_empty() { Status::Optimal } else { Status::Feasible };
         return Ok(terminal::print_json(
             &json!({ "status": status.name(), "reason": null, "all_cloud": all_cloud, "points": points.iter().map(entry).collect::<Vec<_>>() }),
         )?);

@@ -106,7 +106,9 @@ fn the_steps_before_a_bad_row_stay() {
 fn a_sweep_worked_out_by_hand() {
     let desk = Desk::new();
     desk.write("p.toml", TWO_SITES);
-    let points = &desk.json("fogcut sweep p.toml --points 3")["points"];
+    let sweep = desk.json("fogcut sweep p.toml --points 3");
+    let points = &sweep["points"];
+    assert_eq!(sweep["status"], "optimal");
     assert_eq!([column(points, "bandwidth"), column(points, "cru")], ["1.0 1.5 2.0", "0.015 0.005 0.0"]);
     let ran = desk.expect(0, "fogcut sweep p.toml");
     assert_has(&ran.out, "not comparable");
