@@ -71,7 +71,11 @@ fn huge_values_do_not_outlast_a_limit() {
 #[test]
 fn ctrl_c_gives_the_best_plan_so_far() {
     let desk = Desk::new();
-    desk.expect(0, "fogcut generate paper-real --shape branches --sites 100 --tightness 0.5 -o hard");
+    // Its proof takes seconds, so the search is still running when the signal comes.
+    desk.expect(
+        0,
+        "fogcut generate paper-identical --shape branches --sites 1000 --tightness 0.5 --seed 2 -o hard",
+    );
     let mut command = desk
         .command("exec fogcut solve hard/problem.toml --gap 0 --threads 1 --output plan.json > /dev/null");
     let mut child = command.spawn().unwrap();
