@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use fogcut_formats::FORMAT;
 use fogcut_formats::internal::{Record, Shard, create_folder};
+use fogcut_formats::{FORMAT, read_problem};
 use fogcut_solver::Error;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::journal::Journal;
 use crate::prepared::Prepared;
-use crate::suite::{Case, best_known, scrambled};
+use crate::suite::{Case, Origin, best_known, scrambled};
 use crate::{Contender, Suite};
 
 /// What a campaign tells of its progress.
@@ -88,7 +88,11 @@ impl Suite {
         // A bad file should stop the campaign now, not hours in.
         let mut checksums = HashMap::new();
         for case in &self.cases {
-            checksums.insert(&case.name, case.checksum()?);
+            let site_table = match &case.origin {
+                Origin::File(path) => read_problem(path)?.site_table,
+                Origin::Generated(_) => None,
+            };
+            checksums.insert(&case.name, case.checksum(site_table)?);
         }
         if let Some(run) =
             earlier.iter().find(|run| checksums.get(&run.instance).is_some_and(|sum| *sum != run.checksum))

@@ -24,12 +24,15 @@ impl Prepared {
     pub fn new(case: &Case, scratch: &Path, shared: &Record, known: Option<(f64, f64)>) -> Result<Self> {
         let _ = std::fs::remove_dir_all(scratch);
         create_folder(scratch)?;
-        let (problem, file, devices) = match &case.origin {
-            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?, None),
+        let (problem, file, site_table, devices) = match &case.origin {
+            Origin::File(path) => {
+                let read = read_problem(path)?;
+                (read.problem, std::path::absolute(path)?, read.site_table, None)
+            }
             Origin::Generated(recipe) => {
                 let instance = recipe.generate()?;
                 let file = write_instance(scratch, recipe, &instance)?;
-                (instance.problem, file, recipe.devices)
+                (instance.problem, file, None, recipe.devices)
             }
         };
         // Claims need a reference even when `exact` is not among the solvers.
@@ -44,7 +47,7 @@ impl Prepared {
             .unzip();
         let record = Record {
             instance: case.name.clone(),
-            checksum: case.checksum()?,
+            checksum: case.checksum(site_table)?,
             group: case.group.clone(),
             sites: problem.sites().len(),
             operators: problem.application().operators().len(),

@@ -138,9 +138,15 @@ impl Lane {
         let outcome = self.solver.solve(problem, settings)?;
         let all_cloud =
             || Plan::new(vec![problem.application().smallest_cut().clone()], vec![0; problem.sites().len()]);
-        let plan =
-            outcome.solution.map(|solution| solution.plan).or(self.plan.take()).map_or_else(all_cloud, Ok)?;
-        let figures = check(problem, self.plan.insert(plan))?.figures;
+        let (plan, figures) = match outcome.solution {
+            Some(solution) => (solution.plan, solution.figures),
+            None => {
+                let plan = self.plan.take().map_or_else(all_cloud, Ok)?;
+                let figures = check(problem, &plan)?.figures;
+                (plan, figures)
+            }
+        };
+        self.plan = Some(plan);
 
         let (totals, ru) = (&mut self.totals, figures.ru.unwrap_or(f64::NAN));
         totals.steps += 1;

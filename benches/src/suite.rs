@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use fogcut_formats::Error;
 use fogcut_formats::internal::{Ratio, ShortOr, Size, Step, Text, Time, plain};
-use fogcut_formats::{Error, read_problem};
 use fogcut_generators::{Family, PAPER_DEVICE_RATE, Recipe};
 use serde::Deserialize;
 
@@ -79,10 +79,10 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// A checksum of the files that it is read from, if there are any. It fails on a bad problem.
-    pub fn checksum(&self) -> Result<Option<String>, Error> {
+    /// A checksum of the files that it is read from, if there are any. `site_table` is a problem file's own.
+    pub fn checksum(&self, site_table: Option<PathBuf>) -> Result<Option<String>, Error> {
         let files = match &self.origin {
-            Origin::File(path) => [path.clone()].into_iter().chain(read_problem(path)?.site_table).collect(),
+            Origin::File(path) => [path.clone()].into_iter().chain(site_table).collect(),
             Origin::Generated(_) => self.parts.clone(),
         };
         let mut sum = crc32fast::Hasher::new();
@@ -119,7 +119,7 @@ impl Suite {
     /// A built-in suite by its name, or else a suite file.
     pub fn open(name: &str) -> Result<Self, Error> {
         let text = match BUILT_IN.iter().find(|suite| suite.0 == name) {
-            Some((_, text)) => Text::new(name, (*text).to_owned()),
+            Some((_, text)) => Text::new(name, text),
             None if Path::new(name).exists() => Text::read(name.as_ref())?,
             None => {
                 return Err(Error::new(

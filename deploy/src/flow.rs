@@ -43,8 +43,7 @@ impl Flow {
 
     /// Reads a flow from text, as if it were the file at `path`.
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self, Error> {
-        let (path, mut value) =
-            (path.as_ref(), Text::new(&path, text.to_owned()).into_json().parse::<Value>()?);
+        let (path, mut value) = (path.as_ref(), Text::new(&path, text).into_json().parse::<Value>()?);
         let Value::Array(nodes) = value.get_mut("flows").map(Value::take).unwrap_or(value) else {
             return Err(Error::new(path, "this is not a Node-RED flow, which is a JSON list of nodes"));
         };

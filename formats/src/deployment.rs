@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::error::quoted;
-use crate::files::tidied;
 use crate::problem::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
 use crate::problem::{warnings, write::to_toml};
 use crate::text::{Step, Text};
@@ -84,7 +83,7 @@ pub fn read_deployment(path: impl AsRef<Path>) -> Result<DeploymentFile, Error> 
 /// # Errors
 /// As for [`read_deployment`].
 pub fn parse_deployment(path: impl AsRef<Path>, text: &str) -> Result<DeploymentFile, Error> {
-    DeploymentFile::parse(Text::new(path, tidied(text).into()))
+    DeploymentFile::parse(Text::new(path, text))
 }
 
 impl DeploymentFile {

@@ -70,6 +70,6 @@ pub mod internal {
     pub use crate::problem::read_sites;
     pub use crate::results::{Record, Shard, Verdict, read_results};
     pub use crate::table::write_csv;
-    pub use crate::text::{Step, Text, newer_format};
-    pub use crate::value::{Count, Rate, Ratio, ShortOr, Size, Time, plain};
+    pub use crate::text::{Step, Text};
+    pub use crate::value::{Ratio, ShortOr, Size, Time, plain};
 }

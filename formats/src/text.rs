@@ -9,7 +9,7 @@ use fogcut_solver::internal::suggestion;
 use serde::Deserialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::files::{has_extension, read_text};
+use crate::files::{has_extension, read_text, tidied};
 use crate::{Error, FORMAT, limits};
 
 /// A step on the way from the top of a document to a value.
@@ -28,18 +28,23 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn new(path: impl AsRef<Path>, text: String) -> Self {
-        Self { json: has_extension(path.as_ref(), "json"), path: path.as_ref().to_owned(), text }
+    /// Text that a caller holds, taken as its file would be.
+    pub fn new(path: impl AsRef<Path>, text: &str) -> Self {
+        Self::of(path.as_ref(), tidied(text).into_owned())
+    }
+
+    fn of(path: &Path, text: String) -> Self {
+        Self { json: has_extension(path, "json"), path: path.to_owned(), text }
     }
 
     pub fn read(path: &Path) -> Result<Self, Error> {
         let limit = if has_extension(path, "json") { limits::DATA_BYTES } else { limits::TEXT_BYTES };
-        Ok(Self::new(path, read_text(path, limit)?))
+        Ok(Self::of(path, read_text(path, limit)?))
     }
 
     /// Reads a file that is JSON whatever its name.
     pub fn read_json(path: &Path, limit: u64) -> Result<Self, Error> {
-        Ok(Self::new(path, read_text(path, limit)?).into_json())
+        Ok(Self::of(path, read_text(path, limit)?).into_json())
     }
 
     #[must_use]
@@ -119,7 +124,7 @@ impl Text {
     }
 }
 
-pub fn newer_format(version: u64) -> String {
+pub(crate) fn newer_format(version: u64) -> String {
     format!(
         "this file has format {version}, which is newer than format {FORMAT} that this release reads; upgrade fogcut"
     )

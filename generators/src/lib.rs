@@ -23,18 +23,10 @@ mod trace;
 
 pub use family::{Family, PAPER_DEVICE_RATE};
 use fogcut_solver::Error;
+use fogcut_solver::internal::by_name;
 pub use recipe::{Instance, Recipe};
 pub use shape::Shape;
 pub use trace::{Hour, hourly_trace};
-
-fn by_name<T: Copy>(what: &str, name: &str, all: Vec<T>, name_of: fn(T) -> &'static str) -> Result<T, Error> {
-    let names: Vec<&str> = all.iter().copied().map(name_of).collect();
-    let hint = fogcut_solver::internal::suggestion(name, names.iter().copied());
-    let found = all.into_iter().find(|&item| name_of(item) == name);
-    found.ok_or_else(|| {
-        Error::invalid(format!("unknown {what} {name:?} (there are {}){hint}", names.join(", ")))
-    })
-}
 
 impl std::str::FromStr for Family {
     type Err = Error;

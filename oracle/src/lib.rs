@@ -13,7 +13,7 @@
 #[cfg(feature = "highs")]
 mod mip;
 
-use fogcut_solver::internal::suggestion;
+use fogcut_solver::internal::by_name;
 use fogcut_solver::{Algorithm, Error, Outcome, Problem, Settings};
 
 /// How to get the algorithms that this build lacks.
@@ -83,13 +83,6 @@ impl std::str::FromStr for Solver {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::all().find(|solver| solver.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::all().map(Self::name).collect();
-            format!(
-                "unknown algorithm {name:?} (there are {}){}",
-                names.join(", "),
-                suggestion(name, names.iter().copied())
-            )
-        })
+        by_name("algorithm", name, Self::all().collect(), Self::name).map_err(|error| error.message)
     }
 }

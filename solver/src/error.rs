@@ -91,3 +91,18 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map_or_else(String::new, |(_, other)| format!("; did you mean {other:?}?"))
 }
+
+/// The one of `all` that has that name. The error lists the names, and suggests the nearest.
+pub fn by_name<T: Copy>(
+    what: &str,
+    name: &str,
+    all: Vec<T>,
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    let names: Vec<&str> = all.iter().copied().map(name_of).collect();
+    let hint = suggestion(name, names.iter().copied());
+    let found = all.into_iter().find(|&item| name_of(item) == name);
+    found.ok_or_else(|| {
+        Error::invalid(format!("unknown {what} {name:?} (there are {}){hint}", names.join(", ")))
+    })
+}

@@ -69,5 +69,5 @@ pub use solve::{solve, solve_with};
 pub mod internal {
     pub use crate::bound::Pass;
     pub use crate::cuts::memory_frontier;
-    pub use crate::error::suggestion;
+    pub use crate::error::{by_name, suggestion};
 }

@@ -138,6 +138,10 @@ impl<'a> Watch<'a> {
         self.settings.time_limit.filter(|&limit| self.started.elapsed() >= limit).map(|_| Stop::Time)
     }
 
+    pub fn check(&self) -> Result<(), Stop> {
+        self.stopped().map_or(Ok(()), Err)
+    }
+
     pub fn report(&self, best: f64, lower_bound: f64) {
         if let Some(listener) = &self.settings.listener {
             listener(&Progress { best, lower_bound });

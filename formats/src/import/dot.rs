@@ -5,7 +5,7 @@ use std::path::Path;
 use graphviz_rust::dot_structures::{Attribute, EdgeTy, Graph, GraphAttributes, Id, Stmt, Vertex};
 use hashbrown::HashMap;
 
-use super::sketch::{Part, Role, Sketch, too_large};
+use super::sketch::{Part, Role, Sketch, repartition_barrier, too_large};
 use crate::error::{quoted, some_of};
 use crate::units::{self, Dimension};
 use crate::{Error, limits};
@@ -218,10 +218,7 @@ pub(super) fn read(path: &Path, source: &str) -> Result<Sketch, Error> {
         idle.extend((has_figures && role == Role::Source).then_some(name));
         skipped.extend((!has_input[index] && !has_output[index]).then_some(name));
         if role == Role::Relay && kind(index) == Some("t_") {
-            part.barrier = Some(format!(
-                "it reads the repartition topic {}, a keyed shuffle, so it needs the whole stream",
-                quoted(name)
-            ));
+            part.barrier = Some(repartition_barrier(name));
         } else if is_stateful[index] && !attributes.contains_key("replicable") {
             part.barrier = Some("it keeps a state store, which needs every record of a key".into());
         }

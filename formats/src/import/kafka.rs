@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
-use super::sketch::{Part, Role, Sketch, too_large};
+use super::sketch::{Part, Role, Sketch, repartition_barrier, too_large};
 use crate::Error;
 use crate::error::quoted;
 
@@ -150,10 +150,7 @@ fn join_topics(path: &Path, sketch: &mut Sketch, nodes: &[Node]) -> Result<(), E
         }) {
             inputs.push((sketch.add(sketch.parts[source].clone()), 1.0));
         }
-        let barrier = Some(format!(
-            "it reads the repartition topic {}, a keyed shuffle, so it needs the whole stream",
-            quoted(nodes[first].detail)
-        ));
+        let barrier = Some(repartition_barrier(nodes[first].detail));
         sketch.parts[source] = Part { role: Role::Relay, inputs, barrier, ..sketch.parts[source].clone() };
     }
     Ok(())

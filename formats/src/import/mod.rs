@@ -48,7 +48,7 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
         text.lines().any(|line| line.trim_start().to_lowercase().starts_with(word))
     });
     let sketch = if text.trim_start().starts_with('{') {
-        flink::read(&Text::new(path, text.to_owned()).into_json())?
+        flink::read(&Text::new(path, text).into_json())?
     } else if starts("digraph") || starts("strict") || starts("graph") {
         dot::read(path, text)?
     } else if starts("sub-topology") {

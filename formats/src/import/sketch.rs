@@ -34,8 +34,6 @@ pub struct Part {
     pub volume: Option<f64>,
     /// Why it is not replicable; for a relay, why its readers are not.
     pub barrier: Option<String>,
-    pub note: Option<String>,
-    pub local: bool,
 }
 
 impl Part {
@@ -92,8 +90,7 @@ impl Sketch {
         };
         let slowest = self.parts.iter().filter_map(|part| part.speed).reduce(f64::min);
         let operators = of_role(Role::Operator).map(|part| self.operator(part, slowest));
-        let sinks =
-            of_role(Role::Sink).map(|part| Sink::new(&part.name, self.inputs(part)).local(part.local));
+        let sinks = of_role(Role::Sink).map(|part| Sink::new(&part.name, self.inputs(part)));
         let application = Application::new(of_role(Role::Source).map(source), operators, sinks);
 
         let mut draft = Draft::from(application.map_err(|fault| Error::new(path, fault))?);
@@ -132,13 +129,7 @@ impl Sketch {
         ];
         operator.assumed =
             guessed.iter().filter(|figure| figure.1.is_none()).map(|figure| figure.0).collect();
-        let notes: Vec<String> = part
-            .note
-            .iter()
-            .cloned()
-            .chain(part.barrier.iter().map(|reason| format!("Not replicable: {reason}.")))
-            .collect();
-        operator.note = Some(notes.join("\n")).filter(|note| !note.is_empty());
+        operator.note = part.barrier.as_ref().map(|reason| format!("Not replicable: {reason}."));
         operator
     }
 
@@ -212,4 +203,9 @@ pub(super) fn too_large(path: &Path) -> Error {
         path,
         format!("the job is past the limits of {} nodes and {} edges", limits::NODES, limits::EDGES),
     )
+}
+
+/// Why the readers of a Kafka Streams job's own topic are not replicable.
+pub(super) fn repartition_barrier(topic: &str) -> String {
+    format!("it reads the repartition topic {}, a keyed shuffle, so it needs the whole stream", quoted(topic))
 }

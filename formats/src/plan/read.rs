@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::Claims;
 use crate::error::{quoted, some_of};
-use crate::files::tidied;
 use crate::text::Text;
 use crate::value::Name;
 use crate::{Error, limits};
@@ -81,7 +80,7 @@ pub fn read_plan(path: impl AsRef<Path>) -> Result<PlanFile, Error> {
 /// # Errors
 /// As for [`read_plan`].
 pub fn parse_plan(path: impl AsRef<Path>, text: &str) -> Result<PlanFile, Error> {
-    PlanFile::parse(&Text::new(path, tidied(text).into()).into_json())
+    PlanFile::parse(&Text::new(path, text).into_json())
 }
 
 impl PlanFile {

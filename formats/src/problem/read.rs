@@ -8,7 +8,6 @@ use super::shape::{ProblemShape, SiteEntry};
 use super::site_table::SiteTable;
 use super::{graph, warnings};
 use crate::error::quoted;
-use crate::files::tidied;
 use crate::number::Decimal;
 use crate::text::{Step, Text};
 use crate::units::{self, Dimension};
@@ -133,7 +132,7 @@ pub fn read_problem_with(path: impl AsRef<Path>, overrides: &Overrides) -> Resul
 /// # Errors
 /// As for [`read_problem`].
 pub fn parse_problem(path: impl AsRef<Path>, text: &str) -> Result<ProblemFile, Error> {
-    document(&Text::new(path, tidied(text).into()), &Overrides::default())
+    document(&Text::new(path, text), &Overrides::default())
 }
 
 /// Reads only the application of a problem file, which then needs no sites or budget.

@@ -16,11 +16,7 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_t
             ("device_rate", guess.device_rate.is_some() && guess.device_rate == file.device_rate),
             ("message_size", guess.message_size.is_some() && guess.message_size == file.message_size),
         ];
-        warnings.extend(
-            unchanged.iter().filter(|entry| entry.1).map(|(key, _)| {
-                format!("the {key} is assumed, not measured; replace it with your own figure")
-            }),
-        );
+        warnings.extend(unchanged.iter().filter(|entry| entry.1).map(|(key, _)| is_assumed(key)));
     }
     warnings.extend(forgotten_units(problem));
     warnings
@@ -114,14 +110,13 @@ pub(crate) fn assumed(application: &Application) -> impl Iterator<Item = String>
             let guessed =
                 application.operators().iter().filter(|operator| operator.assumed.contains(&figure));
             let names = some_of(guessed.map(|operator| &operator.name));
-            (!names.is_empty()).then(|| {
-                format!(
-                    "the {} of {names} is assumed, not measured; replace it with your own figure",
-                    figure.name()
-                )
-            })
+            (!names.is_empty()).then(|| is_assumed(&format!("{} of {names}", figure.name())))
         },
     )
+}
+
+fn is_assumed(figure: &str) -> String {
+    format!("the {figure} is assumed, not measured; replace it with your own figure")
 }
 
 fn forgotten_units(problem: &Problem) -> Vec<String> {

@@ -143,6 +143,6 @@ impl<'a> Goal<'a> {
             return Ok(());
         }
         self.unwatched_work = 0;
-        self.watch.stopped().map_or(Ok(()), Err)
+        self.watch.check()
     }
 }

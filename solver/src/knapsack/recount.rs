@@ -77,7 +77,7 @@ pub(super) fn bound(
 ) -> Result<f64, Stop> {
     let (price, limit) = (goal.price, prices.limit * 1.001);
     let parts = threads.map(classes.len(), |chunk| {
-        watch.stopped().map_or(Ok(()), Err)?;
+        watch.check()?;
         let (mut tally, mut moves) = (Tally::default(), Vec::new());
         let terms = chunk.len() as f64;
         for class in chunk {

@@ -57,7 +57,8 @@ pub(crate) fn search(
         shortcuts: Shortcuts::default(),
     };
     let stopped = search.run(classes, &relaxation, watch, threads).err();
-    let Search { goal, bound, shortcuts, .. } = search;
+    let Search { goal, bound, counted, mut shortcuts } = search;
+    shortcuts.count = counted.is_some();
     let Relaxation { mut items, price, cost, .. } = relaxation;
     goal.changes.iter().for_each(|&(class, item)| items[class as usize] = item);
     let rounding = 4.0 * f64::EPSILON * goal.best.abs();
@@ -83,7 +84,7 @@ impl Search<'_> {
     ) -> Result<(), Stop> {
         let (price, memory) = (relaxation.price, self.goal.memory_limit());
         let collect = |among: Option<&[u32]>, limit| {
-            watch.stopped().map_or(Ok(()), Err)?;
+            watch.check()?;
             Core::collect(classes, &relaxation.items, among, (price, limit), memory, threads)
                 .ok_or(Stop::Memory)
         };
@@ -153,7 +154,7 @@ impl Search<'_> {
         let mut count = |goal: &mut Goal, bound: &mut f64| {
             let Some((by_count, prices)) = count::bound(core, goal, &lattice) else { return };
             if by_count - *bound > 0.01 * goal.limit() {
-                (self.counted, self.shortcuts.count) = (Some((by_count, prices)), true);
+                self.counted = Some((by_count, prices));
             }
             *bound = bound.max(by_count);
         };

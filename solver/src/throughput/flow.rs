@@ -133,7 +133,7 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
     };
     prediction.bottlenecks.dedup();
     // A plan's sources are at the sites, and their devices are the layer below.
-    if deployment.boundless.is_some() {
+    if deployment.is_from_plan() {
         prediction.layers[0] =
             emitted[..deployment.rates.len()].iter().flatten().map(|load| flows.value(load)).sum();
     }

@@ -2,7 +2,7 @@
 
 const SLACK: f64 = 1.0 + 1e-12;
 const MOST_STEPS: usize = 300_000;
-pub(super) const MOST_REPLICAS: usize = 100_000;
+const MOST_REPLICAS: usize = 100_000;
 
 /// An operator's needs, in cores of the measured speed. Its replicas share them evenly.
 #[derive(Clone, Copy)]

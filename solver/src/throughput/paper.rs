@@ -126,7 +126,7 @@ pub(super) fn predict(deployment: &Deployment) -> Prediction {
     }
     let (mut prediction, mut seen) = (walk.prediction, hashbrown::HashSet::new());
     prediction.bottlenecks.retain(|bottleneck| seen.insert(*bottleneck));
-    if deployment.boundless.is_some() {
+    if deployment.is_from_plan() {
         prediction.layers[Layer::Iot as usize] = deployment.rates.iter().flatten().sum();
         // The paper knows only links, so a plan's budget caps what the cloud gets as one more.
         let sent =
