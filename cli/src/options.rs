@@ -83,12 +83,24 @@ pub struct SiteArgs {
     /// A CSV or .xlsx table of sites, in place of the file's
     #[arg(long, value_name = "FILE")]
     pub site_table: Option<PathBuf>,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+/// How to read a site table.
+#[derive(Args)]
+pub struct TableArgs {
+    /// The worksheet that holds the sites [default: the visible one whose headings fit best]
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
 }
 
 impl SiteArgs {
     pub fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
-        (overrides.headroom, overrides.site_table) = (self.headroom, self.site_table.clone());
+        overrides.headroom = self.headroom;
+        overrides.site_table.clone_from(&self.site_table);
+        overrides.sheet.clone_from(&self.table.sheet);
         overrides
     }
 }

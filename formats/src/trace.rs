@@ -7,7 +7,7 @@ use fogcut_solver::Sites;
 use fogcut_words::{quoted, some_of, suggestion};
 
 use crate::problem::Loads;
-use crate::table::{Table, folded, is_total, text_cell, trimmed};
+use crate::table::{Table, TableOptions, folded, is_total, text_cell, trimmed};
 use crate::units::{self, Dimension};
 use crate::{Error, ProblemFile};
 
@@ -57,7 +57,8 @@ impl Trace {
                 .collect::<hashbrown::HashSet<_>>()
                 .len()
         };
-        let mut table = Table::open(path.as_ref(), u64::MAX, loads.decimal, &known)?;
+        let options = TableOptions { limit: u64::MAX, decimal: loads.decimal, sheet: None, sheet_flag: "" };
+        let mut table = Table::open(path.as_ref(), options, &known)?;
         let mut columns = vec![0; sites.len()];
         for (column, heading) in table.header.iter().enumerate().skip(1) {
             let Some(site) = find(heading).or_else(|| *loose.get(&folded(heading))?) else {
@@ -75,7 +76,7 @@ impl Trace {
                 some_of(missing)
             )));
         }
-        table.numeric.clone_from(&columns);
+        table.select([0], columns.iter().copied());
 
         Ok(Self { table, columns, loads })
     }

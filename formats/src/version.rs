@@ -27,7 +27,7 @@ impl FileKind {
     /// The values of `format` that this release reads. Later releases only ever raise the end.
     pub fn versions(self) -> RangeInclusive<u64> {
         match self {
-            Self::Problem => FIRST..=1,
+            Self::Problem => FIRST..=2,
             Self::Plan => FIRST..=1,
             Self::Deployment => FIRST..=1,
             Self::Suite => FIRST..=1,

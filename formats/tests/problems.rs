@@ -34,7 +34,7 @@ fn a_fault_points_at_its_line() {
         ("0.5", "0,5", 7, "expected newline"),
         ("cost = 2", "", 4, "it has no cost"),
         ("\"1 GiB\"", "-1", 15, "site \"42\": capacity is -1"),
-        ("bandwidth", "format = 2\nnew_key", 1, "newer than format 1"),
+        ("bandwidth", "format = 3\nnew_key", 1, "newer than format 2"),
     ] {
         let error = parse_problem("p.toml", &PROBLEM.replacen(old, new, 1)).unwrap_err();
         assert!(error.message.contains(cause) && error.line == Some(line), "{error}");

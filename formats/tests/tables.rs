@@ -1,36 +1,13 @@
 //! Site tables and traces as people save them give the figures of a clean one, or a message.
 
-use std::path::Path;
+mod common;
 
+use common::{EXPECTED, figures, read, warnings};
 use fogcut_formats::units::{Dimension, parse};
-use fogcut_formats::{Error, ProblemFile, Trace, read_problem, write_sites};
+use fogcut_formats::{Error, Trace, write_sites};
 use fogcut_solver::{Site, Sites};
 
-const GRAPH: &str = r#"
-sources = [{ name = "in" }]
-operators = [{ name = "filter", inputs = ["in"], selectivity = 0.5, cost = 1 }]
-sinks = [{ name = "out", inputs = ["filter"] }]
-bandwidth = "1 Gbit/s"
-"#;
-
-fn read_in(folder: &Path, file: &str, extra: &str) -> Result<ProblemFile, Error> {
-    std::fs::write(folder.join("problem.toml"), format!("{GRAPH}sites = {file:?}\n{extra}")).unwrap();
-    read_problem(folder.join("problem.toml"))
-}
-
-fn read(table: impl AsRef<[u8]>, extra: &str) -> Result<ProblemFile, Error> {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("sites.csv"), table).unwrap();
-    read_in(folder.path(), "sites.csv", extra)
-}
-
-fn figures(document: &ProblemFile) -> Vec<(&str, f64, Option<f64>)> {
-    document.problem.sites().iter().map(|site| (site.name, site.rate, site.capacity)).collect()
-}
-
 const CLEAN: &str = "name,rate,capacity\n0042,1250,1572864\n東京,2.5,2147483648\n";
-const EXPECTED: [(&str, f64, Option<f64>); 2] =
-    [("0042", 1250.0, Some(1_572_864.0)), ("東京", 2.5, Some(2_147_483_648.0))];
 
 #[test]
 fn every_way_of_saving_gives_the_same_sites() {
@@ -45,6 +22,7 @@ fn every_way_of_saving_gives_the_same_sites() {
         &CLEAN.replace(',', ", "),
         &format!("\u{feff}{CLEAN}"),
         &format!("Gateways, by name\n\n{CLEAN},,\n\n"),
+        &CLEAN.replace("\n東", "\nname,rate,capacity\n東"),
         &format!("{CLEAN}Total,1252.5,2149056512\n"),
         "sep=;\nname;rate;capacity\n0042;1.250;1.572.864\n東京;2,5;2 147 483 648\n",
         "name,rate,capacity\n0042,\"1,250\",\"1,572,864\"\n東京,2.5,2.147483648e9\n",
@@ -61,19 +39,29 @@ fn every_way_of_saving_gives_the_same_sites() {
 }
 
 #[test]
-fn a_workbook_gives_the_same_sites() {
-    let (folder, mut workbook) = (tempfile::tempdir().unwrap(), rust_xlsxwriter::Workbook::new());
-    workbook.add_worksheet().write(0, 0, "Read me").unwrap();
-    let sheet = workbook.add_worksheet();
-    sheet
-        .write(0, 0, "Gateways")
-        .unwrap()
-        .write_row(2, 1, ["name", "rate (kB/s)", "capacity (MiB)"])
-        .unwrap();
-    sheet.write(3, 1, "0042").unwrap().write_row(3, 2, [1.25, 1.5]).unwrap();
-    sheet.write(5, 1, "東京").unwrap().write(5, 2, "2.5 B/s").unwrap().write(5, 3, 2048).unwrap();
-    workbook.save(folder.path().join("sites.xlsx")).unwrap();
-    assert_eq!(figures(&read_in(folder.path(), "sites.xlsx", "").unwrap()), EXPECTED);
+fn a_stray_quote_hides_no_row() {
+    for (table, cause) in [
+        ("name,rate,capacity,note\na,1,9,\"old cabinet\nb,2,9,ok\nc,3,9,ok\n", "row 2: a quote"),
+        ("name,rate,capacity,note\r\na,1,9,\r\nb,2,9,\"", "row 3: a quote"),
+        ("\"name,rate,capacity\na,1,9\n", "row 1: a quote"),
+        (
+            "name,rate,capacity,note\na,1,9,\"old\nb,2,9,ok\nc,3,9,\"new\n",
+            "row 2, column 4 (\"note\"): a quote",
+        ),
+        ("name;rack;rate;capacity\ra;\"old;1 kB/s;9\rb;19\";2;9\r", "row 2, column 2 (\"rack\"): a quote"),
+        ("name,rate,capacity\n\"a,1,9\n\"b,2,9\n", "row 2, column 1 (\"name\"): a quote"),
+    ] {
+        let message = read(table, "").unwrap_err().message;
+        assert!(message.starts_with(cause), "{message}");
+    }
+    let notes = "name,rate,capacity,note\na,1,9,\"Mill Lane, 12,\nLeeds, LS1 4AP, UK\n\"\nb,2,9,19\" rack";
+    assert_eq!(read(notes, "").unwrap().problem.sites().len(), 2);
+}
+
+#[test]
+fn figures_above_the_header_are_warned_of() {
+    let file = read("Fleet of 2026\nairport,1,9000\nname,rate,capacity\nzoo,2,9000\n", "").unwrap();
+    assert!(warnings(&file).contains("skipped 1 row of figures above the header"), "{}", warnings(&file));
 }
 
 #[test]

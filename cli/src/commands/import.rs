@@ -7,7 +7,7 @@ use fogcut_formats::import::{Imported, parse_job};
 use fogcut_formats::units::Dimension;
 use fogcut_words::count;
 
-use crate::options::positive;
+use crate::options::{TableArgs, positive};
 use crate::{Exit, inputs, terminal};
 
 #[derive(clap::Args)]
@@ -27,6 +27,8 @@ pub struct DraftArgs {
     /// A CSV or .xlsx table of sites. Its columns are mapped by their headings
     #[arg(long, value_name = "FILE")]
     site_table: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableArgs,
     /// The budget for all sites together, such as "1 Gbit/s"
     #[arg(long, value_name = "RATE", value_parser = positive(Dimension::Rate))]
     bandwidth: Option<f64>,
@@ -74,6 +76,7 @@ impl DraftArgs {
         let Imported { mut draft, message_size, warnings, .. } = imported;
         let mut warnings: Vec<String> = warnings.into_iter().map(|warning| warning.message).collect();
         draft.bandwidth = self.bandwidth;
+        draft.sheet.clone_from(&self.table.sheet);
         if let Some(table) = &self.site_table {
             (draft.message_size, draft.device_rate) = (self.message_size.or(message_size), self.device_rate);
             warnings.extend(draft.fit_site_table(table)?.into_iter().map(|warning| warning.message));

@@ -39,6 +39,8 @@ pub struct Overrides {
     pub headroom: Option<f64>,
     /// A site table.
     pub site_table: Option<PathBuf>,
+    /// The worksheet that holds the sites.
+    pub sheet: Option<String>,
 }
 
 /// Reads a problem from TOML, or from JSON if the file's name ends in `.json`.
@@ -101,7 +103,10 @@ fn parse(text: &Text) -> Result<(ProblemShape, Application), Error> {
 }
 
 fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
-    let (file, application) = parse(text)?;
+    let (mut file, application) = parse(text)?;
+    if let Some(sheet) = &overrides.sheet {
+        file.sheet = Some(sheet.as_str().into());
+    }
     let resource = file.resource.map_or(Resource::Memory, |name| name.0);
     let table = match (&overrides.site_table, &file.sites) {
         (Some(path), _) => Some(path.clone()),

@@ -5,6 +5,7 @@ use serde_with::skip_serializing_none;
 
 use super::graph::{OperatorEntry, SinkEntry, SourceEntry};
 use crate::value::{Count, DecimalMark, Name, ObjectiveName, Rate, Ratio, ResourceName, ShortOr, Size, Time};
+use crate::version;
 
 /// A stream application, the fog sites that run it, and what to minimise.
 #[skip_serializing_none]
@@ -16,7 +17,7 @@ pub(crate) struct ProblemShape {
     /// For editors.
     #[serde(rename = "$schema")]
     pub schema: Option<String>,
-    /// The version of this format: 1.
+    /// The version of this format: 1, or 2 for a file with a key that format 1 lacks.
     pub format: Option<u64>,
     pub name: Option<Name>,
     /// Bmax: what all sites together may send. Only the traffic objective needs none.
@@ -40,6 +41,8 @@ pub(crate) struct ProblemShape {
     pub decimal: Option<DecimalMark>,
     /// A CSV or .xlsx file, relative to this one, or the sites themselves.
     pub sites: Option<ShortOr<Vec<SiteEntry>>>,
+    /// The worksheet that holds the sites. The default is the visible one whose headings fit best.
+    pub sheet: Option<Name>,
     pub columns: Option<Columns>,
     pub sources: Vec<SourceEntry>,
     #[serde(default)]
@@ -47,6 +50,13 @@ pub(crate) struct ProblemShape {
     pub sinks: Vec<SinkEntry>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub frontier: Option<Vec<FrontierEntry>>,
+}
+
+impl ProblemShape {
+    /// The oldest format that has all its keys.
+    pub fn oldest_format(&self) -> u64 {
+        if self.sheet.is_some() { 2 } else { version::FIRST }
+    }
 }
 
 /// The guesses that the problem was written with. Each is warned of while the figure still has that value.

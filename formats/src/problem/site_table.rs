@@ -8,7 +8,7 @@ use fogcut_words::{quoted, some_of};
 use super::columns::{self, Key, Layout};
 use super::loads::Loads;
 use super::shape::{Columns, ProblemShape};
-use crate::table::{Table, is_total};
+use crate::table::{Table, TableOptions, is_total, looks_like_number};
 use crate::{Error, limits, units};
 
 /// The sites that a file gives, with how it states their load.
@@ -35,9 +35,13 @@ pub(super) struct SiteTable {
 impl SiteTable {
     pub fn open(path: &Path, file: &ProblemShape) -> Result<Self, Error> {
         let columns = file.columns.clone().unwrap_or_default();
-        let table = Table::open(path, limits::TABLE_BYTES, file.decimal.map(|mark| mark.0), &|row| {
-            columns::likeness(row, &columns)
-        })?;
+        let options = TableOptions {
+            limit: limits::TABLE_BYTES,
+            decimal: file.decimal.map(|mark| mark.0),
+            sheet: file.sheet.as_ref().map(|name| name.0.as_str()),
+            sheet_flag: "--sheet, or the problem's key sheet",
+        };
+        let table = Table::open(path, options, &|row| columns::likeness(row, &columns))?;
         let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
         Ok(Self { table, layout, columns })
     }
@@ -78,7 +82,15 @@ impl SiteTable {
                 numbers.push(Numbers { key, column: *column, bare, last: (String::new(), bare) });
             }
         }
-        table.numeric = numbers.iter().map(|numbers| numbers.column).collect();
+        table.select(layout.column(Key::Name), numbers.iter().map(|numbers| numbers.column));
+        let is_site = |row: &&csv::StringRecord| {
+            numbers.iter().filter(|numbers| row.get(numbers.column).is_some_and(looks_like_number)).count()
+                >= 2
+        };
+        let above = table.above.iter().filter(is_site).count();
+        if above > 0 {
+            table.warn(format!("skipped {} of figures above the header", fogcut_words::count(above, "row")));
+        }
 
         let (name_column, mut sites, mut total) = (layout.column(Key::Name).unwrap_or(0), Sites::new(), 0.0);
         while table.advance()? {
@@ -121,8 +133,9 @@ impl SiteTable {
             sites.push(site).map_err(|fault| locate(table, layout, &fault))?;
         }
         if sites.is_empty() {
-            return Err(Error::new(path, "there are no sites below the header"));
+            return Err(table.file_error("there are no sites below the header"));
         }
+        warnings.append(&mut table.warnings);
         Ok(SiteList { sites, loads, warnings })
     }
 

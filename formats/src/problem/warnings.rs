@@ -47,6 +47,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
             "no column of a site table counts messages",
         ),
         ("[columns]", file.columns.is_some() && !has_table, "the sites are not in a table"),
+        ("sheet", file.sheet.is_some() && !has_table, "the sites are not in a table"),
         ("compute_weight", file.compute_weight.is_some() && unweighted, &objective),
         ("network_weight", file.network_weight.is_some() && unweighted, &objective),
         ("delay", unweighted && any_site(|site| site.delay), &objective),

@@ -14,7 +14,7 @@ use super::site_table::SiteTable;
 use crate::printing::{to_json, to_toml};
 use crate::table::text_cell;
 use crate::value::{ObjectiveName, Rate, Ratio, ResourceName, ShortOr, Size, plain};
-use crate::{Error, Warning, version};
+use crate::{Error, Warning};
 
 /// A problem file to be written. Unlike a [`Problem`], it may still lack sites or a budget.
 #[derive(Clone, Debug)]
@@ -44,6 +44,8 @@ pub struct Draft {
     pub send_speed: Option<f64>,
     /// The site table's path, relative to the problem file.
     pub site_table: Option<String>,
+    /// The worksheet that holds the sites.
+    pub sheet: Option<String>,
     columns: Vec<(Key, String)>,
     assumed: AssumedLoad,
 }
@@ -63,6 +65,7 @@ impl From<Application> for Draft {
             resource: Resource::Memory,
             send_speed: None,
             site_table: None,
+            sheet: None,
             columns: Vec::new(),
             assumed: AssumedLoad::default(),
         }
@@ -96,7 +99,7 @@ impl Draft {
     /// The table cannot be read, even with the mapping that its headings suggest.
     pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<Warning>, Error> {
         let path = path.as_ref();
-        self.columns = SiteTable::open(path, &ProblemShape::default())?.guess();
+        self.columns = SiteTable::open(path, &self.file())?.guess();
         let table = SiteTable::open(path, &self.file())?;
         let (counts_messages, counts_devices) = (table.counts_messages(), table.has(Key::Devices));
         self.assumed.message_size = (counts_messages && self.message_size.is_none()).then_some(Size(1000.0));
@@ -143,8 +146,7 @@ impl Draft {
     pub(crate) fn file(&self) -> ProblemShape {
         let (sources, operators, sinks) = graph::entries(&self.application);
         let weight = |weight: f64| (weight != 1.0).then_some(Ratio(weight));
-        ProblemShape {
-            format: Some(version::FIRST),
+        let file = ProblemShape {
             name: self.name.as_deref().map(Into::into),
             bandwidth: self.bandwidth.map(Rate),
             device_rate: self.device_rate.map(Rate),
@@ -157,12 +159,14 @@ impl Draft {
             compute_weight: weight(self.compute_weight),
             network_weight: weight(self.network_weight),
             sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
+            sheet: self.sheet.as_deref().map(Into::into),
             columns: (!self.columns.is_empty()).then(|| columns::mapping(&self.columns)),
             sources,
             operators,
             sinks,
             ..ProblemShape::default()
-        }
+        };
+        ProblemShape { format: Some(file.oldest_format()), ..file }
     }
 }
 

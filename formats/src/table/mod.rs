@@ -1,69 +1,169 @@
 //! Tables as people save them: finds the header, and reads rows and numbers with errors that name the cell.
 
+mod header;
+mod marks;
+mod quotes;
 mod rows;
 mod workbook;
 mod write;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 use fogcut_words::quoted;
 
+pub(crate) use self::header::Likeness;
+use self::marks::Marks;
 use self::rows::Rows;
-pub(crate) use write::text_cell;
-pub use write::write_csv;
-
+use self::workbook::Oddity;
+pub(crate) use self::write::text_cell;
+pub use self::write::write_csv;
 use crate::Error;
 use crate::number::{self, Decimal, Reading};
 
-/// What is known of a table's decimal mark.
-#[derive(Default)]
-struct Marks {
-    stated: Option<Decimal>,
-    /// Whether a cell has shown the point, or the comma, to be the mark.
-    seen: [bool; 2],
-    /// The mark by which an ambiguous cell was read, with that cell.
-    relied: Option<(Decimal, String)>,
+/// An `f64` holds any whole number of this many digits exactly.
+const EXACT_DIGITS: usize = 15;
+
+/// How to read a table.
+#[derive(Clone, Copy)]
+pub(crate) struct TableOptions<'a> {
+    /// The most bytes that the file may have.
+    pub limit: u64,
+    pub decimal: Option<Decimal>,
+    /// The worksheet to read, in place of the one that looks right.
+    pub sheet: Option<&'a str>,
+    /// How the user chooses a worksheet, such as `--sheet`.
+    pub sheet_flag: &'static str,
 }
 
 pub(crate) struct Table {
     path: PathBuf,
     rows: Rows,
     pub header: Vec<String>,
+    /// The titles and whatever else stands above the header.
+    pub above: Vec<StringRecord>,
     pub row: StringRecord,
-    /// The columns that hold numbers, and so may show the decimal mark.
-    pub numeric: Vec<usize>,
+    /// The columns that are read, in ascending order.
+    used: Vec<usize>,
+    /// Those of them that hold numbers, and so may show the decimal mark.
+    numeric: Vec<usize>,
     marks: Marks,
+    pub warnings: Vec<String>,
+    /// The kinds of odd cell that a warning has named already.
+    warned: Vec<Oddity>,
 }
 
 impl Table {
-    /// Opens a table at its header: the early row in which `known` counts the most headings.
-    pub fn open(
-        path: &Path,
-        limit: u64,
-        decimal: Option<Decimal>,
-        known: &dyn Fn(&StringRecord) -> usize,
-    ) -> Result<Self, Error> {
-        let (rows, row) = Rows::at_header(path, limit, known)?;
-        let mut header: Vec<String> = row.iter().map(|cell| trimmed(cell).to_owned()).collect();
-        header.truncate(header.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1));
-        let marks = Marks { stated: decimal, ..Marks::default() };
-        Ok(Self { path: path.to_owned(), rows, header, row, numeric: Vec::new(), marks })
+    /// Opens a table at its header: the early row to which `likeness` gives the highest score.
+    pub fn open(path: &Path, options: TableOptions, likeness: Likeness) -> Result<Self, Error> {
+        let start = header::find(path, options, likeness)?;
+        let mut table = Self::new(path, start.rows, options.decimal);
+        table.row = start.header;
+        table.above = start.above;
+        table.warnings.extend(start.warning);
+        table.take_row_as_header();
+        if let Some(column) = table.rows.odd_cells().iter().find_map(|odd| odd.unstored_column()) {
+            return Err(table.cell_error(column, Oddity::UnstoredFormula.cause()));
+        }
+        Ok(table)
     }
 
-    /// Moves to the next row that is not empty, if there is one.
+    fn new(path: &Path, rows: Rows, decimal: Option<Decimal>) -> Self {
+        Self {
+            path: path.to_owned(),
+            rows,
+            header: Vec::new(),
+            above: Vec::new(),
+            row: StringRecord::new(),
+            used: Vec::new(),
+            numeric: Vec::new(),
+            marks: Marks::new(decimal),
+            warnings: Vec::new(),
+            warned: Vec::new(),
+        }
+    }
+
+    /// Reads the rows that follow under the headings in the current one.
+    pub fn take_row_as_header(&mut self) {
+        self.header = self.row.iter().map(|cell| trimmed(cell).to_owned()).collect();
+        let last_heading = self.header.iter().rposition(|heading| !heading.is_empty());
+        self.header.truncate(last_heading.map_or(0, |last| last + 1));
+        self.rows.set_width(self.row.len());
+    }
+
+    /// Says which columns will be read as text, and which as numbers. A fault in any other does no harm.
+    pub fn select(
+        &mut self,
+        text: impl IntoIterator<Item = usize>,
+        numeric: impl IntoIterator<Item = usize>,
+    ) {
+        self.numeric = numeric.into_iter().collect();
+        self.numeric.sort_unstable();
+        self.used = text.into_iter().chain(self.numeric.iter().copied()).collect();
+        self.used.sort_unstable();
+    }
+
+    /// Moves to the next row of data, if there is one.
     #[inline]
     pub fn advance(&mut self) -> Result<bool, Error> {
-        let found = self.rows.next(&mut self.row).map_err(|cause| self.error(cause))?;
-        if found && self.row.len() > self.rows.width {
-            let mut beyond = self.row.iter().skip(self.rows.width).map(trimmed);
+        while self.next_row()? {
+            if !self.repeats_header() {
+                self.check_row()?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Moves to the next row that is not empty, whatever it holds.
+    #[inline]
+    pub fn next_row(&mut self) -> Result<bool, Error> {
+        self.rows.next(&mut self.row).map_err(|cause| self.error(cause))
+    }
+
+    /// Files that were joined end to end have a header each.
+    #[inline]
+    pub fn repeats_header(&self) -> bool {
+        let is_heading =
+            |&column: &usize| self.header.get(column).is_some_and(|own| own == self.cell(column));
+        !self.used.is_empty() && self.used.iter().all(is_heading)
+    }
+
+    /// Refuses the current row if its cells may not be where, or what, they seem.
+    #[inline]
+    pub fn check_row(&mut self) -> Result<(), Error> {
+        let Some(delimiter) = self.rows.delimiter() else { return self.check_odd_cells() };
+        if let Some(column) = quotes::cell_that_hides_rows(&self.row, delimiter, &self.numeric) {
+            return Err(self.cell_error(column, quotes::HIDES_ROWS));
+        }
+        if self.row.len() > self.rows.width() {
+            let mut beyond = self.row.iter().skip(self.rows.width()).map(trimmed);
             if let Some(cell) = beyond.find(|cell| !cell.is_empty()) {
                 let cause =
                     "is past the last column of the header; is a number with a comma in it not in quotes?";
                 return Err(self.error(format!("the cell {} {cause}", quoted(cell))));
             }
         }
-        Ok(found)
+        Ok(())
+    }
+
+    fn check_odd_cells(&mut self) -> Result<(), Error> {
+        for odd in self.rows.odd_cells() {
+            let first_used = self.used.partition_point(|column| column < odd.columns.start());
+            let Some(&column) = self.used.get(first_used).filter(|column| odd.columns.contains(column))
+            else {
+                continue;
+            };
+            if odd.kind.is_fault() {
+                return Err(self.cell_error(column, odd.kind.cause()));
+            }
+            if !self.warned.contains(&odd.kind) {
+                self.warned.push(odd.kind);
+                self.warnings.push(self.cell_error(column, odd.kind.cause()).to_string());
+            }
+        }
+        Ok(())
     }
 
     #[inline]
@@ -81,12 +181,13 @@ impl Table {
     /// A cell that is only digits, as most of a large table's are. [`number`](Self::number) reads any other.
     #[inline(always)]
     pub fn whole_number(&self, column: usize) -> Option<f64> {
-        let digits =
-            self.row.as_byte_record().get(column).filter(|digits| (1..16).contains(&digits.len()))?;
-        let value = digits
-            .iter()
-            .try_fold(0, |value, digit| digit.is_ascii_digit().then(|| 10 * value + i64::from(digit - b'0')));
-        value.map(|value| value as f64)
+        let cell = self.row.as_byte_record().get(column)?;
+        if !(1..=EXACT_DIGITS).contains(&cell.len()) {
+            return None;
+        }
+        let append =
+            |value: i64, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + i64::from(digit - b'0'));
+        cell.iter().try_fold(0, append).map(|value| value as f64)
     }
 
     /// A cell's number times the `factor` of the unit after it, or `None` if the cell is empty.
@@ -104,79 +205,40 @@ impl Table {
         let (reading, factor) = read.map_err(|cause| self.cell_error(column, cause))?;
         let value = match reading {
             Reading::Sure(value, None) => value,
-            Reading::Sure(value, Some(mark)) => self.note(column, mark).map(|()| value)?,
+            Reading::Sure(value, Some(mark)) => self.note_mark(column, mark).map(|()| value)?,
             Reading::Either { mark, fraction, whole } => {
-                reading.under(self.decide(column, mark, fraction, whole)?)
+                reading.under(self.decide_mark(column, mark, fraction, whole)?)
             }
         };
         Ok(Some(value * factor))
     }
 
-    fn note(&mut self, column: usize, mark: Decimal) -> Result<(), Error> {
-        self.marks.seen[mark as usize] = true;
-        match &self.marks.relied {
-            Some((relied, earlier)) if *relied != mark => {
-                let cause = format!(
-                    "this cell uses another decimal mark than those before it, so the earlier {earlier}"
-                );
-                Err(self.cell_error(column, format!("{cause}. {STATE_THE_MARK}")))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn decide(&mut self, column: usize, mark: Decimal, fraction: f64, whole: f64) -> Result<Decimal, Error> {
-        if let Some(known) = self.marks.stated.or(self.marks.relied.as_ref().map(|relied| relied.0)) {
-            return Ok(known);
-        }
-        let readings = number::both_readings(self.cell(column), fraction, whole);
-        let found = match self.marks.seen {
-            [true, false] => Some(Decimal::Point),
-            [false, true] => Some(Decimal::Comma),
-            [true, true] => None,
-            [false, false] if mark == Decimal::Point && self.rows.is_comma_separated() => {
-                Some(Decimal::Point)
-            }
-            [false, false] => self.look_ahead(),
-        };
-        let decimal = found.ok_or_else(|| {
-            self.cell_error(column, format!("{readings}, and no other cell settles it. {STATE_THE_MARK}"))
-        })?;
-        self.marks.relied = Some((decimal, readings));
-        Ok(decimal)
-    }
-
-    /// Reads the file again, as far as the first cell that shows the decimal mark.
-    fn look_ahead(&self) -> Option<Decimal> {
-        let (mut rows, mut row) = (self.rows.restart(&self.path)?, StringRecord::new());
-        while rows.next(&mut row).ok()? {
-            for cell in self.numeric.iter().filter_map(|&column| row.get(column)) {
-                if let Ok((Reading::Sure(_, Some(mark)), _)) = number::split(trimmed(cell)) {
-                    return Some(mark);
-                }
-            }
-        }
-        None
-    }
-
     /// An error in the current row.
     #[cold]
-    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        let line = self.rows.line(&self.path);
-        Error::new(&self.path, format!("row {line}: {cause}")).on_line(line)
+    pub fn error(&self, cause: impl Display) -> Error {
+        self.rows.error(&self.path, "", cause)
     }
 
     #[cold]
-    pub fn cell_error(&self, column: usize, cause: impl std::fmt::Display) -> Error {
-        let (line, heading) =
-            (self.rows.line(&self.path), self.header.get(column).map_or("", String::as_str));
-        Error::new(&self.path, format!("row {line}, column {} ({}): {cause}", column + 1, quoted(heading)))
-            .on_line(line)
+    pub fn cell_error(&self, column: usize, cause: impl Display) -> Error {
+        let heading = self.header.get(column).map_or("", String::as_str);
+        self.rows.error(&self.path, &format!(", column {} ({})", column + 1, quoted(heading)), cause)
+    }
+
+    /// An error in the table as a whole.
+    #[cold]
+    pub fn file_error(&self, cause: impl Display) -> Error {
+        match self.rows.sheet_name() {
+            Some(sheet) => Error::new(&self.path, format!("sheet {}: {cause}", quoted(sheet))),
+            None => Error::new(&self.path, cause),
+        }
+    }
+
+    /// Adds a warning about the table as a whole.
+    pub fn warn(&mut self, cause: impl Display) {
+        self.warnings.push(self.file_error(cause).to_string());
     }
 }
-
-const STATE_THE_MARK: &str =
-    "Add decimal = \",\" or decimal = \".\" to the problem, to say which mark the table uses";
 
 #[inline]
 pub(crate) fn trimmed(cell: &str) -> &str {
@@ -191,6 +253,12 @@ pub(crate) fn trimmed(cell: &str) -> &str {
 
 fn looks_like_formula(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+/// Whether a cell holds a number, perhaps with a unit of one word.
+pub(crate) fn looks_like_number(cell: &str) -> bool {
+    let is_unit = |unit: &str| !unit.contains(|c: char| c.is_whitespace() || c.is_ascii_digit());
+    number::split(trimmed(cell)).is_ok_and(|(_, unit)| is_unit(unit))
 }
 
 /// A heading without its letter case, spacing and punctuation.
