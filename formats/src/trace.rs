@@ -6,8 +6,8 @@ use std::path::Path;
 use fogcut_solver::Sites;
 use fogcut_words::{quoted, some_of, suggestion};
 
-use crate::problem::Loads;
-use crate::table::{Table, TableOptions, folded, is_total, text_cell, trimmed};
+use crate::problem::{Loads, has_summary_word};
+use crate::table::{Table, TableOptions, folded, text_cell, trimmed};
 use crate::units::{self, Dimension};
 use crate::{Error, ProblemFile};
 
@@ -82,7 +82,7 @@ impl Trace {
     }
 
     fn step(&mut self) -> Result<TraceStep, Error> {
-        if is_total(self.table.name(0)) {
+        if has_summary_word(self.table.name(0)) {
             return Err(self.table.error("this looks like a row of totals, not a step; remove it"));
         }
         let mut rates = Vec::with_capacity(self.columns.len());

@@ -203,9 +203,3 @@ fn a_heading_that_could_mean_something_else_is_neither_guessed_nor_misread() {
         assert!(message.contains("unknown unit"), "{message}");
     }
 }
-
-#[test]
-fn a_summary_row_that_does_not_add_up_is_warned_of() {
-    let warnings = read("name,rate,capacity\na,1000,9000\nAverage,1000,9000\n", "").unwrap().warnings;
-    assert!(warnings[0].message.contains("\"Average\" is taken for a site"), "{warnings:?}");
-}

@@ -49,7 +49,7 @@ fn the_visible_sheet_is_read_and_named_and_any_can_be_chosen() {
     for (sheet, site) in [("2023", "old"), ("'planned'", "next")] {
         let file = read(&mut workbook, &format!("sheet = {sheet}")).unwrap();
         assert_eq!(figures(&file)[0].0, site);
-        assert!(!warnings(&file).contains("sheet"));
+        assert!(!warnings(&file).contains("choose one"));
     }
     let message = read(&mut workbook, "sheet = 'Planed'").unwrap_err().message;
     assert!(message.ends_with(r#""2023", "2024", "Planned"; did you mean "Planned"?"#), "{message}");

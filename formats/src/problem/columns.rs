@@ -154,7 +154,7 @@ pub(super) fn likeness(row: &StringRecord, columns: &Columns) -> usize {
 }
 
 /// Where each key is, and the unit in its heading.
-pub(super) struct Layout(pub [Option<(usize, String)>; 8]);
+pub(super) struct Layout([Option<(usize, String)>; 8]);
 
 impl Layout {
     pub fn new(header: &[String], columns: &Columns) -> Result<Self, String> {
@@ -198,7 +198,12 @@ impl Layout {
     }
 
     pub fn column(&self, key: Key) -> Option<usize> {
-        self.0[key as usize].as_ref().map(|found| found.0)
+        self.place(key).map(|(column, _)| column)
+    }
+
+    /// A key's column, and the unit in its heading.
+    pub fn place(&self, key: Key) -> Option<(usize, &str)> {
+        self.0[key as usize].as_ref().map(|(column, unit)| (*column, unit.as_str()))
     }
 
     pub fn unknown<'a>(&self, header: &'a [String]) -> impl Iterator<Item = &'a String> {

@@ -5,7 +5,9 @@ pub(crate) mod graph;
 mod loads;
 mod read;
 pub(crate) mod shape;
+mod site_rows;
 mod site_table;
+mod summaries;
 pub(crate) mod warnings;
 mod write;
 
@@ -13,4 +15,5 @@ pub(crate) use loads::Loads;
 pub use read::{
     Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,
 };
+pub(crate) use summaries::has_summary_word;
 pub use write::{Draft, write_sites};

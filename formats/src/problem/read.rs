@@ -6,7 +6,7 @@ use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites, Subj
 
 use super::loads::Loads;
 use super::shape::{ProblemShape, SiteEntry};
-use super::site_table::{SiteList, SiteTable};
+use super::site_table::{SiteList, SiteTable, row_of};
 use super::{graph, warnings};
 use crate::text::{Step, Text};
 use crate::value::{ShortOr, plain};
@@ -83,7 +83,7 @@ pub fn read_application(path: impl AsRef<Path>) -> Result<Application, Error> {
 pub fn read_sites(path: impl AsRef<Path>, device_rate: Option<f64>) -> Result<(Sites, Vec<Warning>), Error> {
     let path = path.as_ref();
     let loads = Loads::of_devices(device_rate);
-    let list = SiteTable::open(path, &ProblemShape::default())?.read(path, Resource::Memory, loads)?;
+    let list = SiteTable::open(path, &ProblemShape::default())?.read(Resource::Memory, loads)?;
     Ok((list.sites, Warning::list(list.warnings)))
 }
 
@@ -113,13 +113,13 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
         (None, Some(ShortOr::Short(name))) => Some(text.path.with_file_name("").join(&name.0)),
         _ => None,
     };
-    let SiteList { sites, loads, mut warnings } = match (&table, &file.sites) {
+    let SiteList { sites, loads, mut warnings, skipped_rows } = match (&table, &file.sites) {
         (Some(path), _) if overrides.site_table.is_none() && !path.exists() => {
             return Err(
                 text.error_at(&[Step::Key("sites")], format!("there is no site table at {}", path.display()))
             );
         }
-        (Some(path), _) => SiteTable::open(path, &file)?.read(path, resource, Loads::of(&file))?,
+        (Some(path), _) => SiteTable::open(path, &file)?.read(resource, Loads::of(&file))?,
         (None, Some(ShortOr::Long(entries))) => inline_sites(text, entries, Loads::of(&file))?,
         (None, _) => {
             return Err(Error::new(
@@ -138,8 +138,7 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
         .headroom(overrides.headroom.unwrap_or(0.0));
     let problem = builder.build().map_err(|fault| {
         let (Subject::Site(site), Some(path)) = (fault.subject, &table) else { return text.locate(&fault) };
-        let located = SiteTable::open(path, &file).and_then(|table| table.locate(site, &fault));
-        located.unwrap_or_else(|_| Error::new(path, &fault))
+        SiteTable::error_in_row(path, &file, row_of(site, &skipped_rows), fault.key, &fault)
     })?;
     warnings.extend(warnings::about(&file, &problem, &loads, table.is_some()));
     let warnings = Warning::list(warnings);
@@ -161,5 +160,5 @@ fn inline_sites(text: &Text, entries: &[SiteEntry], mut loads: Loads) -> Result<
         site.delay = plain(entry.delay);
         sites.push(site).map_err(|fault| text.locate(&fault))?;
     }
-    Ok(SiteList { sites, loads, warnings: Vec::new() })
+    Ok(SiteList { sites, loads, warnings: Vec::new(), skipped_rows: Vec::new() })
 }

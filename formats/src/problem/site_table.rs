@@ -1,14 +1,17 @@
 //! Reads sites from a table.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use fogcut_solver::{Resource, Site, Sites};
-use fogcut_words::{quoted, some_of};
+use fogcut_words::{count, some_of};
 
 use super::columns::{self, Key, Layout};
 use super::loads::Loads;
 use super::shape::{Columns, ProblemShape};
-use crate::table::{Table, TableOptions, is_total, looks_like_number};
+use super::site_rows::{self, SiteRows};
+use super::summaries::{self, Summaries};
+use crate::table::{Table, TableOptions, looks_like_number};
 use crate::{Error, limits, units};
 
 /// The sites that a file gives, with how it states their load.
@@ -16,24 +19,20 @@ pub(super) struct SiteList {
     pub sites: Sites,
     pub loads: Loads,
     pub warnings: Vec<String>,
+    /// The rows of a table that were summaries, counted from 0 below the header.
+    pub skipped_rows: Vec<usize>,
 }
 
-/// A column of numbers, with what its bare numbers and the last unit met are multiplied by.
-struct Numbers {
-    key: Key,
-    column: usize,
-    bare: f64,
-    last: (String, f64),
-}
-
-pub(super) struct SiteTable {
+pub(super) struct SiteTable<'a> {
+    path: &'a Path,
+    file: &'a ProblemShape,
     table: Table,
     layout: Layout,
     columns: Columns,
 }
 
-impl SiteTable {
-    pub fn open(path: &Path, file: &ProblemShape) -> Result<Self, Error> {
+impl<'a> SiteTable<'a> {
+    pub fn open(path: &'a Path, file: &'a ProblemShape) -> Result<Self, Error> {
         let columns = file.columns.clone().unwrap_or_default();
         let options = TableOptions {
             limit: limits::TABLE_BYTES,
@@ -43,7 +42,7 @@ impl SiteTable {
         };
         let table = Table::open(path, options, &|row| columns::likeness(row, &columns))?;
         let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
-        Ok(Self { table, layout, columns })
+        Ok(Self { path, file, table, layout, columns })
     }
 
     /// The `[columns]` that the headings suggest.
@@ -56,106 +55,108 @@ impl SiteTable {
     }
 
     pub fn counts_messages(&self) -> bool {
-        self.layout.0[Key::Rate as usize]
-            .as_ref()
-            .is_some_and(|(_, unit)| units::message_factor(unit).is_some())
+        self.layout.place(Key::Rate).is_some_and(|(_, unit)| units::message_factor(unit).is_some())
     }
 
-    pub fn read(mut self, path: &Path, resource: Resource, mut loads: Loads) -> Result<SiteList, Error> {
-        let (layout, table) = (&self.layout, &mut self.table);
-        let limit = if resource == Resource::Cpu { Key::Cores } else { Key::Capacity };
-        layout
-            .require(&[Key::Name, Key::Rate, limit], &table.header, &self.columns)
-            .map_err(|cause| table.error(cause))?;
-        let mut warnings = Vec::new();
-        if layout.unknown(&table.header).next().is_some() {
-            warnings.push(format!(
-                "{}: skipped the unknown columns {}",
-                path.display(),
-                some_of(layout.unknown(&table.header))
-            ));
-        }
-        let mut numbers = Vec::new();
-        for (key, found) in Key::ALL.into_iter().zip(&layout.0).skip(1) {
-            if let Some((column, unit)) = found {
-                let bare = factor(key, unit, &mut loads).map_err(|cause| table.cell_error(*column, cause))?;
-                numbers.push(Numbers { key, column: *column, bare, last: (String::new(), bare) });
-            }
-        }
-        table.select(layout.column(Key::Name), numbers.iter().map(|numbers| numbers.column));
-        let is_site = |row: &&csv::StringRecord| {
-            numbers.iter().filter(|numbers| row.get(numbers.column).is_some_and(looks_like_number)).count()
-                >= 2
-        };
-        let above = table.above.iter().filter(is_site).count();
-        if above > 0 {
-            table.warn(format!("skipped {} of figures above the header", fogcut_words::count(above, "row")));
-        }
+    pub fn read(mut self, resource: Resource, loads: Loads) -> Result<SiteList, Error> {
+        let is_cpu = resource == Resource::Cpu;
+        let limit = if is_cpu { Key::Cores } else { Key::Capacity };
+        self.layout
+            .require(&[Key::Name, Key::Rate, limit], &self.table.header, &self.columns)
+            .map_err(|cause| self.table.error(cause))?;
+        self.warn_of_skipped_cells();
 
-        let (name_column, mut sites, mut total) = (layout.column(Key::Name).unwrap_or(0), Sites::new(), 0.0);
-        while table.advance()? {
-            let mut values = [None; Key::ALL.len()];
-            for Numbers { key, column, bare, last } in &mut numbers {
-                if let Some(whole) = table.whole_number(*column) {
-                    values[*key as usize] = Some(whole * *bare);
-                    continue;
-                }
-                values[*key as usize] = table.number(*column, |unit| {
-                    if !unit.is_empty() && unit != last.0 {
-                        *last = (unit.to_owned(), factor(*key, unit, &mut loads)?);
-                    }
-                    Ok(if unit.is_empty() { *bare } else { last.1 })
-                })?;
-            }
-            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = values;
-            let name = table.name(name_column);
-            let rate = loads.rate(name, rate, devices).map_err(|cause| table.error(cause))?;
-            if is_total(name) && (rate - total).abs() <= 1e-3 * total {
-                warnings.push(format!(
-                    "{}: skipped the row {}, which sums those above it",
-                    path.display(),
-                    quoted(name)
-                ));
-                loads.by_devices.pop();
-                continue;
-            }
-            if is_total(name) || ["average", "mean"].iter().any(|word| name.eq_ignore_ascii_case(word)) {
-                warnings.push(format!(
-                    "{}: the row {} is taken for a site; remove it if it is a summary",
-                    path.display(),
-                    quoted(name)
-                ));
-            }
-            total += rate;
-            let mut site = Site::new(name, rate);
-            (site.capacity, site.cores, site.relative_speed) = (capacity, cores, relative_speed);
-            (site.uplink, site.delay) = (uplink, delay);
-            sites.push(site).map_err(|fault| locate(table, layout, &fault))?;
-        }
+        let mut rows = SiteRows::new(&mut self.table, &self.layout, loads)?;
+        rows.read(&mut self.table)?;
+        let SiteRows { sites, loads, labelled, unnamed, .. } = rows;
         if sites.is_empty() {
-            return Err(table.file_error("there are no sites below the header"));
+            return Err(self.table.file_error("there are no sites below the header"));
         }
-        warnings.append(&mut table.warnings);
-        Ok(SiteList { sites, loads, warnings })
+
+        let has_limit: fn(&Site) -> bool =
+            if is_cpu { |site| site.cores.is_some() } else { |site| site.capacity.is_some() };
+        let summaries = summaries::find(&sites, &labelled, has_limit);
+        if let Some(&row) = unnamed.iter().find(|row| summaries.skipped.binary_search(row).is_err()) {
+            return Err(Self::error_in_row(self.path, self.file, row, Some("name"), "the name is empty"));
+        }
+        self.warn_of_summaries(&sites, &labelled, &summaries);
+        let list = SiteList { sites, loads, warnings: self.table.warnings, skipped_rows: summaries.skipped };
+        list.without_skipped_rows().map_err(|fault| Error::new(self.path, fault))
     }
 
-    /// Points a fault in a site at its row, by reading that far again.
-    pub fn locate(mut self, site: usize, fault: &fogcut_solver::Error) -> Result<Error, Error> {
-        let (name_column, mut rows) = (self.layout.column(Key::Name).unwrap_or(0), 0);
-        while rows <= site && self.table.advance()? {
-            rows += usize::from(!is_total(self.table.name(name_column)));
+    fn warn_of_skipped_cells(&mut self) {
+        if self.layout.unknown(&self.table.header).next().is_some() {
+            let unknown = some_of(self.layout.unknown(&self.table.header));
+            self.table.warn(format!("skipped the unknown columns {unknown}"));
         }
-        Ok(locate(&self.table, &self.layout, fault))
+        let is_site = |row: &&csv::StringRecord| {
+            let cells = Key::ALL.into_iter().filter_map(|key| row.get(self.layout.column(key)?));
+            cells.filter(|cell| looks_like_number(cell)).count() >= 2
+        };
+        let above = self.table.above.iter().filter(is_site).count();
+        if above > 0 {
+            self.table.warn(format!("skipped {} of figures above the header", count(above, "row")));
+        }
+    }
+
+    fn warn_of_summaries(&mut self, sites: &Sites, labelled: &[usize], summaries: &Summaries) {
+        let kept: Vec<usize> =
+            labelled.iter().copied().filter(|row| summaries.skipped.binary_search(row).is_err()).collect();
+        let messages: [(&[usize], &str, &str); 3] = [
+            (
+                &summaries.skipped,
+                "skipped the row {}, which sums others",
+                "skipped the rows {}, which sum others",
+            ),
+            (
+                &summaries.doubtful,
+                "the row {} is taken for a site, but is the sum of those next to it; remove it if it is a subtotal",
+                "the rows {} are taken for sites, but are sums of those next to them; remove any subtotal",
+            ),
+            (
+                &kept,
+                "the row {} is taken for a site; remove it if it is a summary",
+                "the rows {} are taken for sites; remove any that is a summary",
+            ),
+        ];
+        for (rows, one, several) in messages.into_iter().filter(|(rows, ..)| !rows.is_empty()) {
+            let names = some_of(rows.iter().map(|&row| sites.name(row)));
+            self.table.warn(if rows.len() == 1 { one } else { several }.replacen("{}", &names, 1));
+        }
+    }
+
+    /// An error in a row, counted from 0 below the header. It reads that far again, to name the place.
+    pub fn error_in_row(
+        path: &Path,
+        file: &ProblemShape,
+        row: usize,
+        key: Option<&str>,
+        cause: impl Display,
+    ) -> Error {
+        let find_row = || {
+            let SiteTable { mut table, layout, .. } = SiteTable::open(path, file).ok()?;
+            SiteRows::new(&mut table, &layout, Loads::of(file)).ok()?;
+            let is_found = (0..=row).all(|_| table.advance().unwrap_or(false));
+            is_found.then(|| site_rows::locate(&table, &layout, key, &cause))
+        };
+        // A pipe cannot be read twice.
+        path.is_file().then(find_row).flatten().unwrap_or_else(|| Error::new(path, &cause))
     }
 }
 
-fn locate(table: &Table, layout: &Layout, fault: &fogcut_solver::Error) -> Error {
-    match Key::ALL.into_iter().find(|key| Some(key.name()) == fault.key).and_then(|key| layout.column(key)) {
-        Some(column) => table.cell_error(column, fault),
-        None => table.error(fault),
+impl SiteList {
+    fn without_skipped_rows(mut self) -> Result<Self, fogcut_solver::Error> {
+        if self.skipped_rows.is_empty() {
+            return Ok(self);
+        }
+        let kept = || (0..self.sites.len()).filter(|row| self.skipped_rows.binary_search(row).is_err());
+        self.loads.by_devices = kept().map(|row| self.loads.by_devices[row]).collect();
+        self.sites = Sites::from_list(kept().map(|row| self.sites.at(row)))?;
+        Ok(self)
     }
 }
 
-fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {
-    if key == Key::Rate { loads.rate_factor(unit) } else { units::factor(unit, key.dimension()) }
+/// The row of a table that a site came from, given the rows that were skipped.
+pub(super) fn row_of(site: usize, skipped_rows: &[usize]) -> usize {
+    skipped_rows.iter().fold(site, |row, &skipped| row + usize::from(skipped <= row))
 }

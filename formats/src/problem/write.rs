@@ -100,7 +100,8 @@ impl Draft {
     pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<Warning>, Error> {
         let path = path.as_ref();
         self.columns = SiteTable::open(path, &self.file())?.guess();
-        let table = SiteTable::open(path, &self.file())?;
+        let file = self.file();
+        let table = SiteTable::open(path, &file)?;
         let (counts_messages, counts_devices) = (table.counts_messages(), table.has(Key::Devices));
         self.assumed.message_size = (counts_messages && self.message_size.is_none()).then_some(Size(1000.0));
         self.assumed.device_rate = (counts_devices && self.device_rate.is_none()).then_some(Rate(1000.0));
@@ -129,7 +130,7 @@ impl Draft {
             self.application =
                 Application::new(sources, operators, sinks).map_err(|fault| Error::new(path, fault))?;
         }
-        let sites = table.read(path, self.resource, Loads::of(&self.file()))?;
+        let sites = table.read(self.resource, Loads::of(&self.file()))?;
         Ok(Warning::list(sites.warnings))
     }
 

@@ -265,11 +265,3 @@ pub(crate) fn looks_like_number(cell: &str) -> bool {
 pub(crate) fn folded(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
-
-#[inline]
-pub(crate) fn is_total(name: &str) -> bool {
-    !name.starts_with(|c: char| c.is_ascii_digit())
-        && ["total", "totals", "total:", "sum", "grand total"]
-            .iter()
-            .any(|word| name.eq_ignore_ascii_case(word))
-}

@@ -251,7 +251,13 @@ impl Sites {
         &self.names[start..self.name_ends[site]]
     }
 
+    /// Each site's bytes a second, in order.
+    pub fn rates(&self) -> &[f64] {
+        &self.rate
+    }
+
     /// The site at that index.
+    #[inline]
     pub fn at(&self, site: usize) -> Site<'_> {
         Site {
             name: self.name(site),

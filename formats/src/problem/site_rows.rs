@@ -1,0 +1,133 @@
+//! Turns the rows of a site table into sites, some of which may yet prove to be summaries.
+
+use fogcut_solver::{Site, Sites};
+
+use super::columns::{Key, Layout};
+use super::loads::Loads;
+use super::summaries::has_summary_word;
+use crate::table::Table;
+use crate::{Error, units};
+
+/// What a row with no name is called until it is found to be a summary, or refused.
+const NO_NAME: &str = "(no name)";
+
+/// A column of numbers.
+#[derive(Clone)]
+struct Numbers {
+    key: Key,
+    column: usize,
+    /// What a bare number is multiplied by.
+    bare: f64,
+    /// The last unit met in a cell, with its factor. Most columns repeat one.
+    last_unit: (String, f64),
+}
+
+impl Numbers {
+    #[inline(always)]
+    fn read(&mut self, table: &mut Table, loads: &mut Loads) -> Result<Option<f64>, Error> {
+        if let Some(whole) = table.whole_number(self.column) {
+            return Ok(Some(whole * self.bare));
+        }
+        table.number(self.column, |unit| {
+            if unit.is_empty() {
+                return Ok(self.bare);
+            }
+            if unit != self.last_unit.0 {
+                self.last_unit = (unit.to_owned(), factor(self.key, unit, loads)?);
+            }
+            Ok(self.last_unit.1)
+        })
+    }
+}
+
+fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {
+    if key == Key::Rate { loads.rate_factor(unit) } else { units::factor(unit, key.dimension()) }
+}
+
+/// The rows read so far.
+#[derive(Clone)]
+pub(super) struct SiteRows<'a> {
+    layout: &'a Layout,
+    numbers: Vec<Numbers>,
+    pub sites: Sites,
+    pub loads: Loads,
+    /// The rows with a summary's name, or with none.
+    pub labelled: Vec<usize>,
+    pub unnamed: Vec<usize>,
+}
+
+impl<'a> SiteRows<'a> {
+    /// Reads the units in the headings, and tells the table which columns matter.
+    pub fn new(table: &mut Table, layout: &'a Layout, mut loads: Loads) -> Result<Self, Error> {
+        let mut numbers = Vec::new();
+        for key in Key::ALL.into_iter().filter(|&key| key != Key::Name) {
+            let Some((column, unit)) = layout.place(key) else { continue };
+            let bare = factor(key, unit, &mut loads).map_err(|cause| table.cell_error(column, cause))?;
+            numbers.push(Numbers { key, column, bare, last_unit: (String::new(), bare) });
+        }
+        table.select(layout.column(Key::Name), numbers.iter().map(|numbers| numbers.column));
+        Ok(Self { layout, numbers, sites: Sites::new(), loads, labelled: Vec::new(), unnamed: Vec::new() })
+    }
+
+    /// Reads the rest of a table.
+    pub fn read(&mut self, table: &mut Table) -> Result<(), Error> {
+        let name_column = self.layout.column(Key::Name).unwrap_or(0);
+        let mut labels = Labels::default();
+        while table.advance()? {
+            let mut values = [None; Key::ALL.len()];
+            for numbers in &mut self.numbers {
+                values[numbers.key as usize] = numbers.read(table, &mut self.loads)?;
+            }
+            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = values;
+            let mut name = table.name(name_column);
+            if name.is_empty() || labels.is_summary(name) {
+                self.labelled.push(self.sites.len());
+            }
+            if name.is_empty() {
+                self.unnamed.push(self.sites.len());
+                name = NO_NAME;
+            }
+            let rate = self.loads.rate(name, rate, devices).map_err(|cause| table.error(cause))?;
+            let mut site = Site::new(name, rate);
+            site.capacity = capacity;
+            site.cores = cores;
+            site.relative_speed = relative_speed;
+            site.uplink = uplink;
+            site.delay = delay;
+            self.sites.push(site).map_err(|fault| locate(table, self.layout, fault.key, &fault))?;
+        }
+        Ok(())
+    }
+}
+
+/// Tells which names are a summary's. Sites are mostly numbered, so it remembers the last name but for its number.
+#[derive(Default)]
+struct Labels {
+    stem: String,
+    is_summary: bool,
+}
+
+impl Labels {
+    #[inline]
+    fn is_summary(&mut self, name: &str) -> bool {
+        let stem = &name[..name.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1)];
+        if stem != self.stem {
+            stem.clone_into(&mut self.stem);
+            self.is_summary = has_summary_word(stem);
+        }
+        self.is_summary
+    }
+}
+
+/// An error in the table's current row, and in the column for that key if there is one.
+pub(super) fn locate(
+    table: &Table,
+    layout: &Layout,
+    key: Option<&str>,
+    cause: impl std::fmt::Display,
+) -> Error {
+    match Key::ALL.into_iter().find(|own| Some(own.name()) == key).and_then(|key| layout.column(key)) {
+        Some(column) => table.cell_error(column, cause),
+        None => table.error(cause),
+    }
+}
