@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fogcut_catalog::Solver;
 use fogcut_formats::units::{self, Dimension};
-use fogcut_formats::{Overrides, PreviousPlan, ProblemFile};
+use fogcut_formats::{ColumnMap, Overrides, PreviousPlan, ProblemFile};
 use fogcut_solver::{Objective, Problem, Settings, Statistics};
 
 use crate::{inputs, terminal};
@@ -93,6 +93,17 @@ pub struct TableArgs {
     /// The worksheet that holds the sites [default: the visible one whose headings fit best]
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// The table's own heading for a key of a site, such as name=Gateway or "capacity=RAM (GiB)". Repeat it for each
+    #[arg(long, visible_alias = "columns", value_name = "KEY=HEADING")]
+    column: Vec<ColumnMap>,
+}
+
+impl TableArgs {
+    pub fn columns(&self) -> ColumnMap {
+        let mut columns = ColumnMap::default();
+        self.column.iter().for_each(|more| columns.merge(more));
+        columns
+    }
 }
 
 impl SiteArgs {
@@ -100,6 +111,7 @@ impl SiteArgs {
         let mut overrides = Overrides::default();
         overrides.headroom = self.headroom;
         overrides.site_table.clone_from(&self.site_table);
+        overrides.columns = self.table.columns();
         overrides.sheet.clone_from(&self.table.sheet);
         overrides
     }

@@ -56,8 +56,8 @@ pub use plan::{
     write_bare_plan, write_plan,
 };
 pub use problem::{
-    Draft, Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with,
-    read_sites, write_sites,
+    ColumnMap, Draft, Overrides, ProblemFile, parse_problem, read_application, read_problem,
+    read_problem_with, read_sites, write_sites,
 };
 pub use schema::{PLAN_SCHEMA, PROBLEM_SCHEMA};
 pub use trace::{Trace, TraceStep, write_trace};

@@ -36,10 +36,10 @@ pub fn parse(text: &str, dimension: Dimension) -> Result<f64, ParseError> {
     read(text, dimension).map_err(ParseError)
 }
 
-/// Why a text is not a quantity.
+/// Why a text is not a quantity, or whatever else it was read as.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{0}")]
-pub struct ParseError(String);
+pub struct ParseError(pub(crate) String);
 
 pub(crate) fn read(text: &str, dimension: Dimension) -> Result<f64, String> {
     let (reading, unit) = number::split(text.trim())?;
@@ -85,6 +85,13 @@ pub(crate) fn message_factor(unit: &str) -> Option<f64> {
     let (things, seconds) = if unit == "hz" { ("msg", 1.0) } else { per_time(&unit)? };
     matches!(things.trim_end_matches('s'), "msg" | "message" | "event" | "record" | "tuple")
         .then(|| seconds.recip())
+}
+
+/// What a unit such as Kubernetes's `m` multiplies its number by, to give cores.
+pub(crate) fn millicore_factor(unit: &str) -> Option<f64> {
+    let is_milli =
+        matches!(unit.to_lowercase().trim_end_matches('s'), "milli" | "millicore" | "millicpu" | "mcpu");
+    (is_milli || unit == "m").then_some(1e-3)
 }
 
 fn per_time(unit: &str) -> Option<(&str, f64)> {

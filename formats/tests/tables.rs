@@ -114,6 +114,17 @@ fn the_mapping_that_an_error_shows_is_one_that_works() {
 }
 
 #[test]
+fn a_mapping_may_add_a_unit_and_a_heading_may_be_in_lower_case() {
+    let mapping = "columns = { capacity = 'RAM (GiB)', cores = 'cpu' }";
+    let file = read("name,rate,RAM,cpu\na,1,2,500m\n", mapping).unwrap();
+    assert_eq!(file.problem.sites().at(0), Site::new("a", 1.0).capacity(2_147_483_648.0).cores(0.5));
+    assert!(
+        read("name,rate,RAM (MiB),cpu\na,1,2,1\n", mapping).unwrap_err().message.contains("is mapped to")
+    );
+    assert_eq!(figures(&read("name,rate,capacity_gb\na,1,2\n", "").unwrap())[0].2, Some(2e9));
+}
+
+#[test]
 fn a_forgotten_unit_is_warned_of() {
     let warnings = read("name,rate,capacity\na,1 MB/s,256\n", "").unwrap().warnings;
     assert!(warnings[0].message.contains("no site can host any operator"), "{warnings:?}");

@@ -24,7 +24,7 @@ pub struct Args {
 /// How to finish and write an imported problem.
 #[derive(clap::Args)]
 pub struct DraftArgs {
-    /// A CSV or .xlsx table of sites. Its columns are mapped by their headings
+    /// A CSV or .xlsx table of sites. Columns that --column does not map are mapped by their headings
     #[arg(long, value_name = "FILE")]
     site_table: Option<PathBuf>,
     #[command(flatten)]
@@ -76,6 +76,7 @@ impl DraftArgs {
         let Imported { mut draft, message_size, warnings, .. } = imported;
         let mut warnings: Vec<String> = warnings.into_iter().map(|warning| warning.message).collect();
         draft.bandwidth = self.bandwidth;
+        draft.columns = self.table.columns();
         draft.sheet.clone_from(&self.table.sheet);
         if let Some(table) = &self.site_table {
             (draft.message_size, draft.device_rate) = (self.message_size.or(message_size), self.device_rate);

@@ -8,6 +8,7 @@ mod limits;
 mod manual;
 mod proofs;
 mod releases;
+mod site_tables;
 mod solving;
 mod stored_files;
 mod throughput;

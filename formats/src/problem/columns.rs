@@ -1,11 +1,19 @@
-//! Matches a site table's headings to the keys of a site.
+//! The keys of a site, and the headings that stand for them in a table.
 
-use csv::StringRecord;
-use fogcut_words::{quoted, some_of};
+use std::str::FromStr;
+
+use fogcut_words::{by_name, quoted};
 
 use super::shape::Columns;
-use crate::table::{folded, trimmed};
-use crate::units::{self, Dimension};
+use crate::table::folded;
+use crate::units::{self, Dimension, ParseError};
+
+/// A longer text is no heading, and is not worth comparing.
+const LONGEST_HEADING: usize = 200;
+const MOST_WORDS: usize = 8;
+/// Words that add nothing to a heading's meaning.
+const FILLERS: [&str; 10] =
+    ["gateway", "site", "total", "size", "count", "number", "num", "of", "speed", "data"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -53,30 +61,50 @@ impl Key {
         self.facts().0
     }
 
-    pub fn dimension(self) -> Dimension {
+    fn dimension(self) -> Dimension {
         self.facts().1
     }
 
-    fn mapped(self, columns: &Columns) -> Option<&str> {
-        let Columns { name, rate, devices, capacity, cores, relative_speed, uplink, delay } = columns;
-        [name, rate, devices, capacity, cores, relative_speed, uplink, delay][self as usize].as_deref()
+    /// What a unit multiplies this key's numbers by. Rates in messages are left to the caller.
+    pub fn factor(self, unit: &str) -> Result<f64, String> {
+        match units::millicore_factor(unit) {
+            Some(factor) if self == Self::Cores => Ok(factor),
+            _ => units::factor(unit, self.dimension()),
+        }
+    }
+
+    fn slot(self, columns: &mut Columns) -> &mut Option<String> {
+        match self {
+            Self::Name => &mut columns.name,
+            Self::Rate => &mut columns.rate,
+            Self::Devices => &mut columns.devices,
+            Self::Capacity => &mut columns.capacity,
+            Self::Cores => &mut columns.cores,
+            Self::RelativeSpeed => &mut columns.relative_speed,
+            Self::Uplink => &mut columns.uplink,
+            Self::Delay => &mut columns.delay,
+        }
+    }
+
+    /// Whether the end of a heading is a unit for this key.
+    fn is_unit(self, text: &str) -> bool {
+        let is_measured = matches!(self.dimension(), Dimension::Size | Dimension::Rate | Dimension::Time);
+        // A unit that could be bits or bytes is still a unit, and is refused later.
+        let is_known = self.factor(text).map_or_else(|cause| !cause.starts_with("unknown"), |_| true);
+        (is_measured && is_known)
+            || (self == Self::Rate && units::message_factor(text).is_some())
+            || (self == Self::Cores && units::millicore_factor(text).is_some())
     }
 
     /// Splits a heading into its label and its unit: `RAM (GiB)`, `RAM [GiB]`, `RAM in GiB` or `ram_gib`.
-    fn split(self, heading: &str) -> (String, String) {
+    pub fn split(self, heading: &str) -> (String, String) {
         let bracketed =
             heading.strip_suffix([')', ']', '）']).and_then(|start| start.rsplit_once(['(', '[', '（']));
-        let is_unit = |unit: &str| {
-            let measured = matches!(self.dimension(), Dimension::Size | Dimension::Rate | Dimension::Time);
-            // A unit that could be bits or bytes is still a unit, and is refused later.
-            let known = units::factor(unit, self.dimension())
-                .map_or_else(|cause| !cause.starts_with("unknown"), |_| true);
-            (measured && known) || (self == Self::Rate && units::message_factor(unit).is_some())
-        };
         let trailing = || {
-            let starts =
-                std::iter::once(0).chain(heading.match_indices([' ', '_']).map(|(at, _)| at + 1)).take(8);
-            starts.map(|at| heading.split_at(at)).find(|(_, unit)| !unit.is_empty() && is_unit(unit))
+            let word_starts =
+                std::iter::once(0).chain(heading.match_indices([' ', '_']).map(|(at, _)| at + 1));
+            let mut splits = word_starts.take(MOST_WORDS).map(|at| heading.split_at(at));
+            splits.find(|(_, unit)| !unit.is_empty() && self.is_unit(unit))
         };
         // A rate whose unit is not understood must be refused, and never read as bare bytes.
         let is_rate =
@@ -86,190 +114,129 @@ impl Key {
         let is_multiple =
             matches!(words(label).last().as_deref(), Some("k" | "m" | "1000" | "thousand" | "million"));
         let label = label.trim_end().strip_suffix(" in").unwrap_or(label);
-        (
-            label.to_owned(),
-            if is_multiple { heading } else { unit }.trim().trim_start_matches("in ").to_owned(),
-        )
+        let unit = if is_multiple { heading } else { unit }.trim().trim_start_matches("in ");
+        // Headings are often all in lower case, and memory is never counted in bits.
+        let is_bytes = self == Self::Capacity && matches!(unit, "kb" | "mb" | "gb" | "tb");
+        (label.to_owned(), if is_bytes { unit.to_uppercase() } else { unit.to_owned() })
     }
 
-    fn matches(self, heading: &str, columns: &Columns) -> bool {
-        let wanted = folded(self.mapped(columns).unwrap_or(self.name()));
-        heading.len() < 200
-            && !heading.is_empty()
-            && (folded(heading) == wanted || folded(&self.split(heading).0) == wanted)
+    /// The unit of a column, if its heading stands for this key.
+    ///
+    /// A mapping may leave the heading's unit out, or add one to a heading that has none.
+    pub fn unit_in(self, heading: &str, mapping: &ColumnMap) -> Option<String> {
+        if heading.is_empty() || heading.len() >= LONGEST_HEADING {
+            return None;
+        }
+        let wanted = mapping.heading(self).unwrap_or(self.name());
+        let (label, unit) = self.split(heading);
+        if folded(heading) == folded(wanted) || folded(&label) == folded(wanted) {
+            return Some(unit);
+        }
+        let (wanted_label, wanted_unit) = self.split(wanted);
+        let adds_unit = unit.is_empty() && self != Self::Name && self.is_unit(&wanted_unit);
+        (adds_unit && !wanted_label.is_empty() && folded(heading) == folded(&wanted_label))
+            .then_some(wanted_unit)
     }
 
     fn is_word_for(self, word: &str) -> bool {
-        self.facts().2.contains(&word)
-            || (word.len() > 4 && word.len() < 20 && strsim::osa_distance(word, self.name()) <= 1)
+        let could_be_slip = (5..20).contains(&word.len());
+        self.facts().2.contains(&word) || (could_be_slip && strsim::osa_distance(word, self.name()) <= 1)
     }
 
-    fn resembles(self, heading: &str) -> bool {
+    pub fn resembles(self, heading: &str) -> bool {
         words(heading).any(|word| self.is_word_for(&word))
     }
 
     /// Whether a heading can mean nothing else, unlike `RAM used` or `CPU %`.
-    fn is_plainly(self, heading: &str) -> bool {
+    pub fn is_plainly(self, heading: &str) -> bool {
+        if heading.len() >= LONGEST_HEADING || heading.contains('%') || !self.resembles(heading) {
+            return false;
+        }
         let (label, unit) = self.split(heading);
-        let is_filler = |word: &str| {
-            ["gateway", "site", "total", "size", "count", "number", "of", "speed", "data"].contains(&word)
-        };
         let has_unit = self != Self::Rate || !unit.is_empty();
-        heading.len() < 200
-            && self.resembles(heading)
-            && has_unit
-            && !heading.contains('%')
-            && words(&label).all(|word| self.is_word_for(&word) || is_filler(&word))
-    }
-}
-
-/// A file's `[columns]`, from the heading for each of some keys.
-pub(super) fn mapping(headings: &[(Key, String)]) -> Columns {
-    let heading =
-        |wanted: Key| headings.iter().find(|(key, _)| *key == wanted).map(|(_, heading)| heading.clone());
-    Columns {
-        name: heading(Key::Name),
-        rate: heading(Key::Rate),
-        devices: heading(Key::Devices),
-        capacity: heading(Key::Capacity),
-        cores: heading(Key::Cores),
-        relative_speed: heading(Key::RelativeSpeed),
-        uplink: heading(Key::Uplink),
-        delay: heading(Key::Delay),
+        has_unit && words(&label).all(|word| self.is_word_for(&word) || FILLERS.contains(&word.as_str()))
     }
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).take(8).map(str::to_lowercase)
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.take(MOST_WORDS).map(str::to_lowercase)
 }
 
-/// How much a row looks like the header.
-pub(super) fn likeness(row: &StringRecord, columns: &Columns) -> usize {
-    let cells = || row.iter().map(trimmed).take(1000);
-    let score = |key: Key| match cells().any(|cell| key.matches(cell, columns)) {
-        true => 2,
-        false => usize::from(cells().any(|cell| cell.len() < 40 && key.resembles(cell))),
-    };
-    Key::ALL.into_iter().map(score).sum::<usize>().min(2 * row.len())
+/// Which heading of a site table stands for which key of a site, as a problem's `[columns]` says it.
+///
+/// ```
+/// use fogcut_formats::{ColumnMap, Overrides};
+///
+/// let mut overrides = Overrides::default();
+/// overrides.columns = "name=Gateway,capacity=RAM (GiB)".parse()?;
+/// assert!("memory=RAM".parse::<ColumnMap>().is_err());
+/// # Ok::<(), fogcut_formats::units::ParseError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ColumnMap([Option<String>; Key::ALL.len()]);
+
+impl ColumnMap {
+    /// Adds the headings of another map, which take the place of this one's.
+    pub fn merge(&mut self, other: &Self) {
+        for (key, heading) in other.entries() {
+            self.set(key, heading);
+        }
+    }
+
+    pub(super) fn of(columns: Option<&Columns>) -> Self {
+        let mut columns = columns.cloned().unwrap_or_default();
+        Self(Key::ALL.map(|key| key.slot(&mut columns).take()))
+    }
+
+    /// As it stands in a file, unless it is empty.
+    pub(super) fn stored(&self) -> Option<Columns> {
+        let mut columns = Columns::default();
+        for (key, heading) in self.entries() {
+            *key.slot(&mut columns) = Some(heading.to_owned());
+        }
+        self.entries().next().map(|_| columns)
+    }
+
+    pub(super) fn heading(&self, key: Key) -> Option<&str> {
+        self.0[key as usize].as_deref()
+    }
+
+    pub(super) fn set(&mut self, key: Key, heading: &str) {
+        self.0[key as usize] = Some(heading.to_owned());
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Key, &str)> {
+        Key::ALL.into_iter().filter_map(|key| Some((key, self.heading(key)?)))
+    }
 }
 
-/// Where each key is, and the unit in its heading.
-pub(super) struct Layout([Option<(usize, String)>; 8]);
+impl FromStr for ColumnMap {
+    type Err = ParseError;
 
-impl Layout {
-    pub fn new(header: &[String], columns: &Columns) -> Result<Self, String> {
-        let mut layout = Self(Default::default());
-        let claimed = |key: Key, heading: &str| {
-            key.mapped(columns).is_none()
-                && Key::ALL
-                    .iter()
-                    .any(|other| other.mapped(columns).is_some() && other.matches(heading, columns))
-        };
-        for key in Key::ALL {
-            let mut found = header
-                .iter()
-                .enumerate()
-                .filter(|(_, heading)| key.matches(heading, columns) && !claimed(key, heading));
-            match (found.next(), found.next(), key.mapped(columns)) {
-                (Some((first, _)), Some((second, _)), _) => {
-                    return Err(format!(
-                        "columns {} and {} are both {:?}; rename one",
-                        first + 1,
-                        second + 1,
-                        key.name()
-                    ));
+    /// Reads `KEY=HEADING`, or several split by commas. A heading may have commas of its own.
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let mut pairs: Vec<(Key, String)> = Vec::new();
+        for part in text.split(',') {
+            match (part.split_once('='), pairs.last_mut()) {
+                (Some((key, heading)), _) => {
+                    let key = by_name("key", &key.trim().to_lowercase(), &Key::ALL, Key::name)
+                        .map_err(ParseError)?;
+                    pairs.push((key, heading.to_owned()));
                 }
-                (Some((column, heading)), ..) => {
-                    layout.0[key as usize] = Some((column, key.split(heading).1))
+                (None, Some((_, heading))) => heading.extend([",", part]),
+                (None, None) => {
+                    return Err(ParseError(format!(
+                        "{} is not KEY=HEADING, such as name=Gateway",
+                        quoted(text)
+                    )));
                 }
-                (None, _, Some(wanted)) => {
-                    let hint = fogcut_words::suggestion(wanted, header.iter().map(String::as_str));
-                    return Err(format!(
-                        "[columns] maps {} to {}, but the headings are {}{hint}",
-                        key.name(),
-                        quoted(wanted),
-                        some_of(header)
-                    ));
-                }
-                (None, ..) => {}
             }
         }
-        Ok(layout)
-    }
-
-    pub fn column(&self, key: Key) -> Option<usize> {
-        self.place(key).map(|(column, _)| column)
-    }
-
-    /// A key's column, and the unit in its heading.
-    pub fn place(&self, key: Key) -> Option<(usize, &str)> {
-        self.0[key as usize].as_ref().map(|(column, unit)| (*column, unit.as_str()))
-    }
-
-    pub fn unknown<'a>(&self, header: &'a [String]) -> impl Iterator<Item = &'a String> {
-        let is_known = |column| Key::ALL.iter().any(|&key| self.column(key) == Some(column));
-        header
-            .iter()
-            .enumerate()
-            .filter(move |(column, heading)| !heading.is_empty() && !is_known(*column))
-            .map(|pair| pair.1)
-    }
-
-    /// The mapping that the headings suggest, added to the one given.
-    pub fn guess(&self, header: &[String], given: &Columns) -> Vec<(Key, String)> {
-        let mut spare: Vec<&String> = self.unknown(header).take(1000).collect();
-        let has_load = self.column(Key::Rate).or(self.column(Key::Devices)).is_some();
-        let mut guess = |key: Key| match key.mapped(given) {
-            Some(heading) => Some(heading.to_owned()),
-            None if self.column(key).is_some() || (has_load && matches!(key, Key::Rate | Key::Devices)) => {
-                None
-            }
-            None => {
-                spare.iter().position(|heading| key.is_plainly(heading)).map(|at| spare.remove(at).clone())
-            }
-        };
-        // The name goes last, so that "Gateway RAM" is not taken for it.
-        let mut mapping: Vec<_> =
-            Key::ALL.into_iter().rev().filter_map(|key| Some((key, guess(key)?))).collect();
-        mapping.reverse();
-        mapping
-    }
-
-    /// Says which of the `needed` columns are missing, with the mapping to write.
-    pub fn require(&self, needed: &[Key], header: &[String], given: &Columns) -> Result<(), String> {
-        let present = |key: Key| {
-            self.column(key).is_some() || (key == Key::Rate && self.column(Key::Devices).is_some())
-        };
-        let missing: Vec<Key> = needed.iter().copied().filter(|&key| !present(key)).collect();
-        if missing.is_empty() {
-            return Ok(());
+        let mut map = Self::default();
+        for (key, heading) in pairs {
+            map.set(key, heading.trim());
         }
-        let mut mapping = self.guess(header, given);
-        for &key in &missing {
-            if !mapping.iter().any(|(other, _)| *other == key || (key, *other) == (Key::Rate, Key::Devices)) {
-                mapping.push((key, "its heading".to_owned()));
-            }
-        }
-        let line = |(key, heading): &(Key, String)| {
-            format!("\n    {} = {}", key.name(), toml::Value::from(heading.as_str()))
-        };
-        let in_messages = mapping.iter().any(|(key, heading)| {
-            *key == Key::Rate && units::message_factor(&key.split(heading).1).is_some()
-        });
-        Err(format!(
-            "there is no column for {}; the headings are {}. Say which is which in the problem:\n{}\n    [columns]{}",
-            missing
-                .iter()
-                .map(|&key| if key == Key::Rate { "rate (or devices)" } else { key.name() })
-                .collect::<Vec<_>>()
-                .join(", "),
-            some_of(header),
-            if in_messages {
-                "\n    message_size = \"1 kB\"   # the size of your messages; put it above any [table]\n"
-            } else {
-                ""
-            },
-            mapping.iter().map(line).collect::<String>(),
-        ))
+        Ok(map)
     }
 }

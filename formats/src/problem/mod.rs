@@ -2,6 +2,7 @@
 
 mod columns;
 pub(crate) mod graph;
+mod layout;
 mod loads;
 mod read;
 pub(crate) mod shape;
@@ -11,6 +12,7 @@ mod summaries;
 pub(crate) mod warnings;
 mod write;
 
+pub use columns::ColumnMap;
 pub(crate) use loads::Loads;
 pub use read::{
     Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites, Subject};
 
+use super::columns::ColumnMap;
 use super::loads::Loads;
 use super::shape::{ProblemShape, SiteEntry};
 use super::site_table::{SiteList, SiteTable, row_of};
@@ -41,6 +42,8 @@ pub struct Overrides {
     pub site_table: Option<PathBuf>,
     /// The worksheet that holds the sites.
     pub sheet: Option<String>,
+    /// Headings of the site table, for some keys.
+    pub columns: ColumnMap,
 }
 
 /// Reads a problem from TOML, or from JSON if the file's name ends in `.json`.
@@ -107,6 +110,9 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
     if let Some(sheet) = &overrides.sheet {
         file.sheet = Some(sheet.as_str().into());
     }
+    let mut columns = ColumnMap::of(file.columns.as_ref());
+    columns.merge(&overrides.columns);
+    file.columns = columns.stored();
     let resource = file.resource.map_or(Resource::Memory, |name| name.0);
     let table = match (&overrides.site_table, &file.sites) {
         (Some(path), _) => Some(path.clone()),

@@ -2,11 +2,12 @@
 
 use fogcut_solver::{Site, Sites};
 
-use super::columns::{Key, Layout};
+use super::columns::Key;
+use super::layout::Layout;
 use super::loads::Loads;
 use super::summaries::has_summary_word;
+use crate::Error;
 use crate::table::Table;
-use crate::{Error, units};
 
 /// What a row with no name is called until it is found to be a summary, or refused.
 const NO_NAME: &str = "(no name)";
@@ -41,7 +42,7 @@ impl Numbers {
 }
 
 fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {
-    if key == Key::Rate { loads.rate_factor(unit) } else { units::factor(unit, key.dimension()) }
+    if key == Key::Rate { loads.rate_factor(unit) } else { key.factor(unit) }
 }
 
 /// The rows read so far.

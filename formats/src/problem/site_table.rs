@@ -6,13 +6,17 @@ use std::path::Path;
 use fogcut_solver::{Resource, Site, Sites};
 use fogcut_words::{count, some_of};
 
-use super::columns::{self, Key, Layout};
+use super::columns::{ColumnMap, Key};
+use super::layout::{self, Layout, Remedy};
 use super::loads::Loads;
-use super::shape::{Columns, ProblemShape};
+use super::shape::ProblemShape;
 use super::site_rows::{self, SiteRows};
 use super::summaries::{self, Summaries};
 use crate::table::{Table, TableOptions, looks_like_number};
 use crate::{Error, limits, units};
+
+/// How many rows are read to tell a column of figures from one of text.
+const SAMPLE_ROWS: usize = 20;
 
 /// The sites that a file gives, with how it states their load.
 pub(super) struct SiteList {
@@ -28,26 +32,54 @@ pub(super) struct SiteTable<'a> {
     file: &'a ProblemShape,
     table: Table,
     layout: Layout,
-    columns: Columns,
+    columns: ColumnMap,
 }
 
 impl<'a> SiteTable<'a> {
     pub fn open(path: &'a Path, file: &'a ProblemShape) -> Result<Self, Error> {
-        let columns = file.columns.clone().unwrap_or_default();
+        let columns = ColumnMap::of(file.columns.as_ref());
         let options = TableOptions {
             limit: limits::TABLE_BYTES,
             decimal: file.decimal.map(|mark| mark.0),
             sheet: file.sheet.as_ref().map(|name| name.0.as_str()),
             sheet_flag: "--sheet, or the problem's key sheet",
         };
-        let table = Table::open(path, options, &|row| columns::likeness(row, &columns))?;
+        let table = Table::open(path, options, &|row| layout::likeness(row, &columns))?;
         let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
         Ok(Self { path, file, table, layout, columns })
     }
 
-    /// The `[columns]` that the headings suggest.
-    pub fn guess(&self) -> Vec<(Key, String)> {
-        self.layout.guess(&self.table.header, &self.columns)
+    /// The `[columns]` that the headings and the first rows suggest.
+    pub fn guess(mut self) -> ColumnMap {
+        // For each column, its numbers less its other cells.
+        let mut balance = vec![0; self.table.header.len()];
+        for _ in 0..SAMPLE_ROWS {
+            if !self.table.next_row().unwrap_or(false) {
+                break;
+            }
+            for (column, balance) in balance.iter_mut().enumerate() {
+                match self.table.cell(column) {
+                    "" => {}
+                    cell if looks_like_number(cell) => *balance += 1,
+                    _ => *balance -= 1,
+                }
+            }
+        }
+        let text_columns: Vec<usize> = (0..balance.len()).filter(|&column| balance[column] < 0).collect();
+        self.layout.guess(&self.table.header, &self.columns, &text_columns)
+    }
+
+    /// Refuses a table that lacks a column which a site needs under that resource.
+    pub fn require_columns(self, resource: Resource, remedy: Remedy) -> Result<Self, Error> {
+        let limit = if resource == Resource::Cpu { Key::Cores } else { Key::Capacity };
+        let missing = self.layout.missing(&[Key::Name, Key::Rate, limit]);
+        if missing.is_empty() {
+            return Ok(self);
+        }
+        let mut error = self.table.error("");
+        let header = self.table.header.clone();
+        error.message += &layout::advice(&missing, &header, &self.guess(), remedy);
+        Err(error)
     }
 
     pub fn has(&self, key: Key) -> bool {
@@ -58,12 +90,11 @@ impl<'a> SiteTable<'a> {
         self.layout.place(Key::Rate).is_some_and(|(_, unit)| units::message_factor(unit).is_some())
     }
 
-    pub fn read(mut self, resource: Resource, loads: Loads) -> Result<SiteList, Error> {
-        let is_cpu = resource == Resource::Cpu;
-        let limit = if is_cpu { Key::Cores } else { Key::Capacity };
-        self.layout
-            .require(&[Key::Name, Key::Rate, limit], &self.table.header, &self.columns)
-            .map_err(|cause| self.table.error(cause))?;
+    pub fn read(self, resource: Resource, loads: Loads) -> Result<SiteList, Error> {
+        self.require_columns(resource, Remedy::Problem)?.read_rows(resource, loads)
+    }
+
+    fn read_rows(mut self, resource: Resource, loads: Loads) -> Result<SiteList, Error> {
         self.warn_of_skipped_cells();
 
         let mut rows = SiteRows::new(&mut self.table, &self.layout, loads)?;
@@ -73,8 +104,11 @@ impl<'a> SiteTable<'a> {
             return Err(self.table.file_error("there are no sites below the header"));
         }
 
-        let has_limit: fn(&Site) -> bool =
-            if is_cpu { |site| site.cores.is_some() } else { |site| site.capacity.is_some() };
+        let has_limit: fn(&Site) -> bool = if resource == Resource::Cpu {
+            |site| site.cores.is_some()
+        } else {
+            |site| site.capacity.is_some()
+        };
         let summaries = summaries::find(&sites, &labelled, has_limit);
         if let Some(&row) = unnamed.iter().find(|row| summaries.skipped.binary_search(row).is_err()) {
             return Err(Self::error_in_row(self.path, self.file, row, Some("name"), "the name is empty"));
@@ -86,7 +120,7 @@ impl<'a> SiteTable<'a> {
 
     fn warn_of_skipped_cells(&mut self) {
         if self.layout.unknown(&self.table.header).next().is_some() {
-            let unknown = some_of(self.layout.unknown(&self.table.header));
+            let unknown = some_of(self.layout.unknown(&self.table.header).map(|(_, heading)| heading));
             self.table.warn(format!("skipped the unknown columns {unknown}"));
         }
         let is_site = |row: &&csv::StringRecord| {

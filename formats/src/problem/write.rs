@@ -6,8 +6,9 @@ use std::path::Path;
 
 use fogcut_solver::{Application, Objective, OperatorFigure, Problem, Resource, Site, Sites};
 
-use super::columns::{self, Key};
+use super::columns::{ColumnMap, Key};
 use super::graph;
+use super::layout::Remedy;
 use super::loads::Loads;
 use super::shape::{AssumedLoad, ProblemShape};
 use super::site_table::SiteTable;
@@ -46,7 +47,8 @@ pub struct Draft {
     pub site_table: Option<String>,
     /// The worksheet that holds the sites.
     pub sheet: Option<String>,
-    columns: Vec<(Key, String)>,
+    /// The site table's own headings.
+    pub columns: ColumnMap,
     assumed: AssumedLoad,
 }
 
@@ -66,7 +68,7 @@ impl From<Application> for Draft {
             send_speed: None,
             site_table: None,
             sheet: None,
-            columns: Vec::new(),
+            columns: ColumnMap::default(),
             assumed: AssumedLoad::default(),
         }
     }
@@ -91,7 +93,7 @@ impl From<&Problem> for Draft {
 }
 
 impl Draft {
-    /// Fits the problem to a site table: maps its columns, picks the resource with the better figures, and
+    /// Fits the problem to a site table: maps the columns that are not mapped yet, picks the resource with the better figures, and
     /// assumes what else the table needs. A `message_size` or `device_rate` that it has no use for is dropped.
     /// Returns the table's warnings.
     ///
@@ -130,7 +132,9 @@ impl Draft {
             self.application =
                 Application::new(sources, operators, sinks).map_err(|fault| Error::new(path, fault))?;
         }
-        let sites = table.read(self.resource, Loads::of(&self.file()))?;
+        let sites = table
+            .require_columns(self.resource, Remedy::Flags)?
+            .read(self.resource, Loads::of(&self.file()))?;
         Ok(Warning::list(sites.warnings))
     }
 
@@ -161,7 +165,7 @@ impl Draft {
             network_weight: weight(self.network_weight),
             sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
             sheet: self.sheet.as_deref().map(Into::into),
-            columns: (!self.columns.is_empty()).then(|| columns::mapping(&self.columns)),
+            columns: self.columns.stored(),
             sources,
             operators,
             sinks,

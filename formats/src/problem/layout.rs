@@ -1,0 +1,157 @@
+//! Finds the column for each key of a site, and suggests a mapping where some are missing.
+
+use csv::StringRecord;
+use fogcut_words::{quoted, some_of, suggestion};
+
+use super::columns::{ColumnMap, Key};
+use crate::table::trimmed;
+use crate::units;
+
+/// Only so many of a row's cells are compared with the keys.
+const MOST_CELLS: usize = 1000;
+/// A longer cell that has a key's word in it is a sentence, not a heading.
+const LONGEST_LOOSE_HEADING: usize = 40;
+
+/// How much a row looks like the header: 2 for each key that it heads, and 1 for each that it may.
+pub(super) fn likeness(row: &StringRecord, mapping: &ColumnMap) -> usize {
+    let cells = || row.iter().map(trimmed).take(MOST_CELLS);
+    let score = |key: Key| match cells().any(|cell| key.unit_in(cell, mapping).is_some()) {
+        true => 2,
+        false => usize::from(cells().any(|cell| cell.len() < LONGEST_LOOSE_HEADING && key.resembles(cell))),
+    };
+    Key::ALL.into_iter().map(score).sum::<usize>().min(2 * row.len())
+}
+
+/// Where a user can give a mapping.
+#[derive(Clone, Copy)]
+pub(super) enum Remedy {
+    /// In the problem's `[columns]`.
+    Problem,
+    /// By `--column`, as there is no problem yet.
+    Flags,
+}
+
+/// Where each key is, and the unit in its heading.
+pub(super) struct Layout([Option<(usize, String)>; Key::ALL.len()]);
+
+impl Layout {
+    pub fn new(header: &[String], mapping: &ColumnMap) -> Result<Self, String> {
+        let mut layout = Self(Default::default());
+        let is_mapped =
+            |heading: &str| mapping.entries().any(|(key, _)| key.unit_in(heading, mapping).is_some());
+        for key in Key::ALL {
+            let wanted = mapping.heading(key);
+            let mut found = header.iter().enumerate().filter_map(|(column, heading)| {
+                let unit = key.unit_in(heading, mapping)?;
+                (wanted.is_some() || !is_mapped(heading)).then_some((column, unit))
+            });
+            let first = found.next();
+            if let (Some((first, _)), Some((second, _))) = (&first, found.next()) {
+                return Err(format!(
+                    "columns {} and {} are both {:?}; rename one",
+                    first + 1,
+                    second + 1,
+                    key.name()
+                ));
+            }
+            if let (None, Some(wanted)) = (&first, wanted) {
+                let hint = suggestion(wanted, header.iter().map(String::as_str));
+                let headings = some_of(header);
+                return Err(format!(
+                    "{} is mapped to {}, but the headings are {headings}{hint}",
+                    key.name(),
+                    quoted(wanted)
+                ));
+            }
+            layout.0[key as usize] = first;
+        }
+        Ok(layout)
+    }
+
+    pub fn column(&self, key: Key) -> Option<usize> {
+        self.place(key).map(|(column, _)| column)
+    }
+
+    /// A key's column, and the unit in its heading.
+    pub fn place(&self, key: Key) -> Option<(usize, &str)> {
+        self.0[key as usize].as_ref().map(|(column, unit)| (*column, unit.as_str()))
+    }
+
+    /// The columns that have a heading and no key.
+    pub fn unknown<'a>(&self, header: &'a [String]) -> impl Iterator<Item = (usize, &'a str)> {
+        let is_known = |column| Key::ALL.iter().any(|&key| self.column(key) == Some(column));
+        let headings = header.iter().map(String::as_str).enumerate();
+        headings.filter(move |&(column, heading)| !heading.is_empty() && !is_known(column))
+    }
+
+    /// The `given` mapping, with what the other headings suggest. Figures are not sought in `text_columns`.
+    pub fn guess(&self, header: &[String], given: &ColumnMap, text_columns: &[usize]) -> ColumnMap {
+        let mut spare: Vec<(usize, &str)> = self.unknown(header).take(MOST_CELLS).collect();
+        let mut mapping = given.clone();
+        let mut has_load = self.has_load();
+        // A rate is preferred to a count of devices. The name goes last, so that "Gateway RAM" is not taken for it.
+        for key in Key::ALL.into_iter().skip(1).chain([Key::Name]) {
+            let is_load = matches!(key, Key::Rate | Key::Devices);
+            if self.column(key).is_some() || (is_load && has_load) {
+                continue;
+            }
+            let fits = |&(column, heading): &(usize, &str)| {
+                key.is_plainly(heading) && (key == Key::Name || !text_columns.contains(&column))
+            };
+            if let Some(at) = spare.iter().position(fits) {
+                mapping.set(key, spare.remove(at).1);
+                has_load |= is_load;
+            }
+        }
+        mapping
+    }
+
+    fn has_load(&self) -> bool {
+        self.column(Key::Rate).or(self.column(Key::Devices)).is_some()
+    }
+
+    /// Those of the `needed` keys that have no column. Devices stand in for a rate.
+    pub fn missing(&self, needed: &[Key]) -> Vec<Key> {
+        let is_present = |key| if key == Key::Rate { self.has_load() } else { self.column(key).is_some() };
+        needed.iter().copied().filter(|&key| !is_present(key)).collect()
+    }
+}
+
+/// Says which columns are missing, and writes out the mapping to give, as far as it is `guessed`.
+pub(super) fn advice(missing: &[Key], header: &[String], guessed: &ColumnMap, remedy: Remedy) -> String {
+    let is_guessed =
+        |key| guessed.heading(key).is_some() || (key == Key::Rate && guessed.heading(Key::Devices).is_some());
+    let blanks = missing.iter().filter(|&&key| !is_guessed(key)).map(|&key| (key, "its heading"));
+    let entries = guessed.entries().chain(blanks);
+    let mapping = match remedy {
+        Remedy::Problem => {
+            let in_messages = guessed
+                .heading(Key::Rate)
+                .is_some_and(|heading| units::message_factor(&Key::Rate.split(heading).1).is_some());
+            let size =
+                "\n    message_size = \"1 kB\"   # the size of your messages; put it above any [table]\n";
+            let line = |(key, heading): (Key, &str)| {
+                format!("\n    {} = {}", key.name(), toml::Value::from(heading))
+            };
+            let lines: String = entries.map(line).collect();
+            format!(
+                "with --column KEY=HEADING, or in the problem:\n{}\n    [columns]{lines}",
+                if in_messages { size } else { "" }
+            )
+        }
+        Remedy::Flags => {
+            let flag = |(key, heading): (Key, &str)| {
+                let pair = format!("{}={heading}", key.name());
+                format!(" --column {}", shlex::try_quote(&pair).unwrap_or_default())
+            };
+            format!("with these flags:\n\n   {}", entries.map(flag).collect::<String>())
+        }
+    };
+    let name = |&key: &Key| if key == Key::Rate { "rate (or devices)" } else { key.name() };
+    let names: Vec<&str> = missing.iter().map(name).collect();
+    format!(
+        "there is no column for {}; the headings are {}. Say which is which {mapping}",
+        names.join(", "),
+        some_of(header)
+    )
+}
