@@ -119,8 +119,15 @@ impl SiteArgs {
 
 impl ProblemArgs {
     pub fn read(&self) -> Result<ProblemFile> {
+        self.read_on(None)
+    }
+
+    /// Reads the problem on so many threads, or one for each core.
+    pub fn read_on(&self, threads: Option<usize>) -> Result<ProblemFile> {
         let mut overrides = self.sites.overrides();
-        (overrides.bandwidth, overrides.objective) = (self.bandwidth, self.objective);
+        overrides.bandwidth = self.bandwidth;
+        overrides.objective = self.objective;
+        overrides.threads = threads;
         inputs::problem(&self.problem, &overrides)
     }
 }
@@ -175,12 +182,16 @@ impl VerboseArg {
 }
 
 impl LimitArgs {
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(usize::from)
+    }
+
     /// Settings that also stop at Ctrl-C.
     pub fn settings(&self) -> Settings {
         let mut settings = Settings::default();
         settings.time_limit = self.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         settings.memory_limit = self.memory_limit.map_or(settings.memory_limit, |bytes| bytes as usize);
-        settings.threads = self.threads.map(usize::from);
+        settings.threads = self.threads();
         settings.interrupt = Some(terminal::interrupt());
         settings
     }
@@ -196,6 +207,10 @@ pub struct SearchArgs {
 }
 
 impl SearchArgs {
+    pub fn threads(&self) -> Option<usize> {
+        self.limits.threads()
+    }
+
     pub fn settings(&self) -> Settings {
         let mut settings = self.limits.settings();
         settings.gap = self.gap;
@@ -214,6 +229,10 @@ pub struct TuningArgs {
 }
 
 impl TuningArgs {
+    pub fn threads(&self) -> Option<usize> {
+        self.search.threads()
+    }
+
     pub fn settings(&self) -> Settings {
         let mut settings = self.search.settings();
         settings.rcs_floor = self.rcs_floor;

@@ -2,9 +2,9 @@
 
 mod common;
 
-use common::{EXPECTED, figures, read, warnings};
+use common::{EXPECTED, GRAPH, figures, read, warnings};
 use fogcut_formats::units::{Dimension, parse};
-use fogcut_formats::{Error, Trace, write_sites};
+use fogcut_formats::{Error, Overrides, Trace, read_problem_with, write_sites};
 use fogcut_solver::{Site, Sites};
 
 const CLEAN: &str = "name,rate,capacity\n0042,1250,1572864\n東京,2.5,2147483648\n";
@@ -212,5 +212,48 @@ fn a_heading_that_could_mean_something_else_is_neither_guessed_nor_misread() {
         let mapping = format!("message_size = 1\ncolumns = {{ rate = {heading:?} }}");
         let message = read(format!("name,capacity,{heading}\nmill,9,6\n"), &mapping).unwrap_err().message;
         assert!(message.contains("unknown unit"), "{message}");
+    }
+}
+
+/// A table that is large enough to be read in pieces, with one row of the caller's near its end.
+fn large_table(odd_row: &str) -> String {
+    let row = |site: usize| match site {
+        39_000 => format!("{odd_row}\r\n"),
+        20_000..20_010 => format!("\"gateway, {site}\",{site} kB/s,1000000000,5,\r\n"),
+        _ => format!("gateway-{site},{site}.250,1000000000,,\r\n"),
+    };
+    format!("\u{feff}Fleet\r\nname,rate,capacity,uplink,note\r\n{}", (1..40_000).map(row).collect::<String>())
+}
+
+#[test]
+fn threads_change_nothing_that_is_read_from_a_large_table() {
+    let long_note = format!("noted,1,9,,\"{}\"", "a line of words\n".repeat(20_000));
+    for (odd_row, expected) in [
+        ("plain,1,9,,", Ok(39_999)),
+        (&long_note, Ok(39_999)),
+        ("Subtotal,77997.5,,,", Ok(39_998)),
+        ("bad,x,9,,", Err("row 39002, column 2")),
+        ("gateway-7,1,9,,", Err("row 39002, column 1")),
+        ("open,1,9,,\"quote", Err("row 39002: a quote")),
+        ("comma,\"2,5\",9,,", Err("another decimal mark")),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("sites.csv"), large_table(odd_row)).unwrap();
+        std::fs::write(folder.path().join("problem.toml"), format!("{GRAPH}sites = 'sites.csv'")).unwrap();
+        let [one, several] = [1, 3].map(|threads| {
+            let mut overrides = Overrides::default();
+            overrides.threads = Some(threads);
+            read_problem_with(folder.path().join("problem.toml"), &overrides)
+        });
+        match (one, several, expected) {
+            (Ok(one), Ok(several), Ok(sites)) => {
+                assert_eq!((one.problem.sites().len(), &one.warnings), (sites, &several.warnings));
+                assert!(one.problem.sites().iter().eq(several.problem.sites().iter()));
+            }
+            (Err(one), Err(several), Err(cause)) => {
+                assert!(one == several && one.message.contains(cause), "{one}")
+            }
+            (one, several, _) => panic!("{expected:?}: {:?}, {:?}", one.err(), several.err()),
+        }
     }
 }

@@ -18,7 +18,7 @@ use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 use fogcut_words::{show_number, show_time};
 
-const SECTIONS: [(&str, fn()); 17] = [
+const SECTIONS: [(&str, fn()); 18] = [
     ("natural", natural::fleets),
     ("natural-rivals", natural::beside_rivals),
     ("knapsack-process", knapsacks::new_processes),
@@ -28,6 +28,7 @@ const SECTIONS: [(&str, fn()); 17] = [
     ("passes", scale::passes),
     ("threads", scale::threads),
     ("memory", scale::memory),
+    ("reading", scale::reading),
     ("heuristics", scale::heuristics),
     ("replan", scale::replan),
     ("predict", throughput::predictions),

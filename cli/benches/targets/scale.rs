@@ -4,7 +4,7 @@ use fogcut_benches::write_instance;
 use fogcut_formats::{read_plan, write_sites};
 use fogcut_generators::{Family, Recipe, hourly_trace};
 use fogcut_solver::probe::Pass;
-use fogcut_solver::{Algorithm, Problem};
+use fogcut_solver::{Algorithm, Problem, Sites};
 use fogcut_words::show_number;
 
 use crate::rivals::{FOGCUT, supervised};
@@ -13,14 +13,18 @@ use crate::{best_time, exact_time, heading, over_seeds, problem, ratios, row, ru
 const FAMILIES: [Family; 2] = [Family::PaperWorst, Family::Mixed];
 const MILLION: usize = 1_000_000;
 
-/// Splits the sites' CSV into fields and parses its numbers, from memory, keeping nothing.
-fn bare_parse(problem: &Problem, device_rate: Option<f64>) -> f64 {
+fn table_of(sites: &Sites, device_rate: Option<f64>) -> Vec<u8> {
     let mut text = Vec::new();
-    write_sites(&mut text, problem.sites(), device_rate).expect("written");
+    write_sites(&mut text, sites, device_rate).expect("written");
+    text
+}
+
+/// Splits the sites' CSV into fields and parses its numbers, from memory, keeping nothing.
+fn bare_parse(text: &[u8]) -> f64 {
     best_time(|| {
         timed(|| {
             let (mut reader, mut record, mut sum) =
-                (csv::Reader::from_reader(&text[..]), csv::StringRecord::new(), 0.0);
+                (csv::Reader::from_reader(text), csv::StringRecord::new(), 0.0);
             while reader.read_record(&mut record).expect("a row") {
                 sum += record.iter().skip(1).map(|cell| cell.parse::<f64>().expect("a number")).sum::<f64>();
             }
@@ -48,7 +52,8 @@ pub fn passes() {
             };
             let instance = Recipe::new(family, MILLION, seed).generate().expect("a built-in family");
             let (small, large) = (measure(&instance.problem), measure(&problem(family, 10 * MILLION, seed)));
-            [small.0, bare_parse(&instance.problem, instance.device_rate), small.1, large.0, large.1]
+            let parse = bare_parse(&table_of(instance.problem.sites(), instance.device_rate));
+            [small.0, parse, small.1, large.0, large.1]
         });
         let count = |passes: &[f64]| spread(passes, f64::max, |passes| show_number(passes, 3));
         row(&[
@@ -102,6 +107,54 @@ pub fn memory() {
             spread(&bytes, f64::max, |bytes| format!("{bytes:.0}")),
         ];
         row(&[&start[..], &parts.map(|part| times(&part))].concat());
+    }
+}
+
+/// The same sites in a scrambled order, so that their names no longer count upward.
+fn shuffled(sites: &Sites) -> Sites {
+    // The stride is a prime that does not divide the count, so every site comes up once.
+    const STRIDE: usize = 618_031;
+    Sites::from_list((0..sites.len()).map(|index| sites.at(index * STRIDE % sites.len())))
+        .expect("the same sites")
+}
+
+pub fn reading() {
+    heading(&[
+        "Family, 1M sites",
+        "Rows",
+        "Bare parse",
+        "One thread",
+        "Two threads",
+        "Two threads / bare parse",
+    ]);
+    for (family, order) in
+        FAMILIES.into_iter().flat_map(|family| [(family, "in order"), (family, "shuffled")])
+    {
+        let [parse, one, two] = over_seeds(|seed| {
+            let folder = tempfile::tempdir().expect("a scratch folder");
+            let recipe = Recipe::new(family, MILLION, seed);
+            let instance = recipe.generate().expect("a built-in family");
+            let problem = write_instance(folder.path(), &recipe, &instance).expect("written");
+            let sites = instance.problem.sites();
+            let sites = if order == "shuffled" { &shuffled(sites) } else { sites };
+            let table = table_of(sites, instance.device_rate);
+            std::fs::write(folder.path().join("sites.csv"), &table).expect("written");
+            let whole_run = |threads: &str| {
+                let mut command = std::process::Command::new(FOGCUT);
+                command.arg("solve").arg(&problem).args(["--threads", threads, "--output", "plan.json"]);
+                command.current_dir(&folder);
+                best_time(|| timed(|| assert!(command.output().expect("it starts").status.success())))
+            };
+            [bare_parse(&table), whole_run("1"), whole_run("2")]
+        });
+        row(&[
+            family.name().into(),
+            order.into(),
+            times(&parse),
+            times(&one),
+            times(&two),
+            ratios(&two, &parse, f64::max),
+        ]);
     }
 }
 

@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let file = args.problem.read()?;
+    let file = args.problem.read_on(args.tuning.threads())?;
     let steps_file = args.output.as_ref().map(|folder| folder.join("steps.csv"));
     inputs::spare(&steps_file, file.site_table.iter().chain([&args.trace]))?;
     let trace = Trace::open(&args.trace, &file)?;

@@ -43,7 +43,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
-    let file = args.problem.read()?;
+    let file = args.problem.read_on(args.tuning.threads())?;
     inputs::spare(
         args.output.iter().chain(&args.changes),
         file.site_table.iter().chain([&args.problem.problem]),

@@ -38,6 +38,7 @@ pub fn run(args: Args) -> Result<Exit> {
     // The file needs no budget, and under `ru` no weight or delay draws a warning. The help says that they play no part.
     overrides.objective = Some(Objective::Ru);
     overrides.bandwidth = Some(limits::LARGEST);
+    overrides.threads = args.search.threads();
     let problem = inputs::problem(&args.problem, &overrides)?.problem;
     let settings = args.search.settings();
 

@@ -31,6 +31,12 @@ impl Loads {
         Self { device_rate, ..Self::default() }
     }
 
+    /// Adds what the sites that follow have stated.
+    pub(super) fn append(&mut self, more: &Self) {
+        self.counts_messages |= more.counts_messages;
+        self.by_devices.extend(&more.by_devices);
+    }
+
     /// What one device sends, if the site counts devices.
     pub fn device_rate_at(&self, site: usize) -> Option<f64> {
         self.device_rate.filter(|_| self.by_devices.get(site) == Some(&true))

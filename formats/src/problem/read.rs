@@ -44,6 +44,8 @@ pub struct Overrides {
     pub sheet: Option<String>,
     /// Headings of the site table, for some keys.
     pub columns: ColumnMap,
+    /// How many threads may read a large site table. The default is one for each core.
+    pub threads: Option<usize>,
 }
 
 /// Reads a problem from TOML, or from JSON if the file's name ends in `.json`.
@@ -125,7 +127,9 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
                 text.error_at(&[Step::Key("sites")], format!("there is no site table at {}", path.display()))
             );
         }
-        (Some(path), _) => SiteTable::open(path, &file)?.read(resource, Loads::of(&file))?,
+        (Some(path), _) => {
+            SiteTable::open(path, &file)?.threads(overrides.threads).read(resource, Loads::of(&file))?
+        }
         (None, Some(ShortOr::Long(entries))) => inline_sites(text, entries, Loads::of(&file))?,
         (None, _) => {
             return Err(Error::new(

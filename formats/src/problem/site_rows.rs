@@ -12,6 +12,9 @@ use crate::table::Table;
 /// What a row with no name is called until it is found to be a summary, or refused.
 const NO_NAME: &str = "(no name)";
 
+/// One thread gathers what the others read, and cannot keep up with more than this many.
+const MOST_THREADS: usize = 16;
+
 /// A column of numbers.
 #[derive(Clone)]
 struct Numbers {
@@ -70,8 +73,39 @@ impl<'a> SiteRows<'a> {
         Ok(Self { layout, numbers, sites: Sites::new(), loads, labelled: Vec::new(), unnamed: Vec::new() })
     }
 
-    /// Reads the rest of a table.
-    pub fn read(&mut self, table: &mut Table) -> Result<(), Error> {
+    /// Reads the rest of a table, on so many threads or one for each core.
+    pub fn read(self, table: &mut Table, threads: Option<usize>) -> Result<Self, Error> {
+        let is_split = threads != Some(1) && table.is_worth_splitting();
+        let in_pieces = || match threads.filter(|&threads| threads != rayon::current_num_threads()) {
+            None => rayon::scope(|_| self.read_in_pieces(table)),
+            Some(threads) => {
+                let pool =
+                    rayon::ThreadPoolBuilder::new().num_threads(threads.min(MOST_THREADS)).build().ok()?;
+                pool.install(|| self.read_in_pieces(table))
+            }
+        };
+        match is_split.then(in_pieces).flatten() {
+            Some(rows) => Ok(rows),
+            None => self.read_in_order(table),
+        }
+    }
+
+    fn read_in_pieces(&self, table: &Table) -> Option<Self> {
+        let mut all = self.clone();
+        table.read_in_pieces(|piece| self.clone().read_in_order(piece), |rows| all.append(rows))?;
+        Some(all)
+    }
+
+    fn append(&mut self, more: Self) -> Option<()> {
+        let before = self.sites.len();
+        self.sites.append(&more.sites).ok()?;
+        self.loads.append(&more.loads);
+        self.labelled.extend(more.labelled.iter().map(|row| before + row));
+        self.unnamed.extend(more.unnamed.iter().map(|row| before + row));
+        Some(())
+    }
+
+    fn read_in_order(mut self, table: &mut Table) -> Result<Self, Error> {
         let name_column = self.layout.column(Key::Name).unwrap_or(0);
         let mut labels = Labels::default();
         while table.advance()? {
@@ -97,7 +131,7 @@ impl<'a> SiteRows<'a> {
             site.delay = delay;
             self.sites.push(site).map_err(|fault| locate(table, self.layout, fault.key, &fault))?;
         }
-        Ok(())
+        Ok(self)
     }
 }
 

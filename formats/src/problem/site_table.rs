@@ -33,6 +33,7 @@ pub(super) struct SiteTable<'a> {
     table: Table,
     layout: Layout,
     columns: ColumnMap,
+    threads: Option<usize>,
 }
 
 impl<'a> SiteTable<'a> {
@@ -46,7 +47,12 @@ impl<'a> SiteTable<'a> {
         };
         let table = Table::open(path, options, &|row| layout::likeness(row, &columns))?;
         let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
-        Ok(Self { path, file, table, layout, columns })
+        Ok(Self { path, file, table, layout, columns, threads: None })
+    }
+
+    /// Sets how many threads may read it, in place of one for each core.
+    pub fn threads(self, threads: Option<usize>) -> Self {
+        Self { threads, ..self }
     }
 
     /// The `[columns]` that the headings and the first rows suggest.
@@ -97,9 +103,8 @@ impl<'a> SiteTable<'a> {
     fn read_rows(mut self, resource: Resource, loads: Loads) -> Result<SiteList, Error> {
         self.warn_of_skipped_cells();
 
-        let mut rows = SiteRows::new(&mut self.table, &self.layout, loads)?;
-        rows.read(&mut self.table)?;
-        let SiteRows { sites, loads, labelled, unnamed, .. } = rows;
+        let rows = SiteRows::new(&mut self.table, &self.layout, loads)?;
+        let SiteRows { sites, loads, labelled, unnamed, .. } = rows.read(&mut self.table, self.threads)?;
         if sites.is_empty() {
             return Err(self.table.file_error("there are no sites below the header"));
         }

@@ -10,6 +10,7 @@ const STATE_THE_MARK: &str =
     "Add decimal = \",\" or decimal = \".\" to the problem, to say which mark the table uses";
 
 /// What is known of a table's decimal mark.
+#[derive(Clone)]
 pub(super) struct Marks {
     stated: Option<Decimal>,
     /// Whether a cell has shown the point, or the comma, to be the mark.
@@ -21,6 +22,16 @@ pub(super) struct Marks {
 impl Marks {
     pub fn new(stated: Option<Decimal>) -> Self {
         Self { stated, seen: [false; 2], relied: None }
+    }
+
+    /// Adds what another piece of the table showed. Returns `None` if a cell may then have been misread.
+    pub fn merge(&mut self, other: Self) -> Option<()> {
+        for mark in Decimal::ALL.iter().copied() {
+            let is_relied_on = other.relied.as_ref().is_some_and(|relied| relied.0 == mark);
+            self.seen[mark as usize] |= other.seen[mark as usize] || is_relied_on;
+        }
+        self.relied = self.relied.take().or(other.relied);
+        (self.relied.is_none() || self.seen != [true, true]).then_some(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod header;
 mod marks;
+mod pieces;
 mod quotes;
 mod rows;
 mod workbook;

@@ -92,6 +92,14 @@ impl Rows {
         Some(rows)
     }
 
+    /// The bytes that follow the current row, if the file can be read twice.
+    pub fn rest_of_text(&self, path: &Path) -> Option<impl Read + Send + use<>> {
+        let Source::Text { reader, .. } = &self.source else { return None };
+        let mut bytes = reopen(path)?;
+        io::copy(&mut bytes.by_ref().take(reader.position().byte()), &mut io::sink()).ok()?;
+        Some(bytes)
+    }
+
     /// What separates the cells, unless this is a worksheet.
     #[inline]
     pub fn delimiter(&self) -> Option<u8> {
@@ -181,6 +189,6 @@ fn read_row(reader: &mut csv::Reader<RowLimit>, row: &mut StringRecord) -> Resul
     if is_last { Ok(false) } else { Err(NOT_TEXT.to_owned()) }
 }
 
-fn reopen(path: &Path) -> Option<impl Read + 'static> {
+fn reopen(path: &Path) -> Option<impl Read + use<>> {
     path.is_file().then(|| files::open(path, u64::MAX).ok().map(files::decoded))?
 }

@@ -134,6 +134,16 @@ impl Column {
         }
     }
 
+    /// Adds the figures of `more` sites, after those of so many `sites`.
+    fn append(&mut self, sites: usize, other: &Self, more: usize) {
+        if !other.0.is_empty() {
+            self.0.resize(sites, f64::INFINITY);
+            self.0.extend(&other.0);
+        } else if !self.0.is_empty() {
+            self.0.resize(sites + more, f64::INFINITY);
+        }
+    }
+
     #[inline]
     pub fn get(&self, site: usize) -> Option<f64> {
         self.0.get(site).copied().filter(|value| value.is_finite())
@@ -142,6 +152,11 @@ impl Column {
     pub fn first_gap(&self) -> Option<usize> {
         if self.0.is_empty() { Some(0) } else { self.0.iter().position(|value| value.is_infinite()) }
     }
+}
+
+#[cold]
+fn too_many() -> Error {
+    Error::too_large(format!("there are more sites than the limit of {}", limits::SITES))
 }
 
 /// A list of sites, compact enough for millions.
@@ -212,7 +227,7 @@ impl Sites {
     pub fn push(&mut self, site: Site) -> Result<(), Error> {
         let index = self.len();
         if index == limits::SITES {
-            return Err(Error::too_large(format!("there are more sites than the limit of {index}")));
+            return Err(too_many());
         }
         let owner = Owner { subject: Subject::Site(index), name: site.name };
         owner.has_usable_name()?;
@@ -231,6 +246,28 @@ impl Sites {
         self.relative_speed.push(index, site.relative_speed);
         self.uplink.push(index, site.uplink);
         self.delay.push(index, site.delay);
+        Ok(())
+    }
+
+    /// Adds all the sites of another list.
+    ///
+    /// # Errors
+    /// The list would be past its limit.
+    pub fn append(&mut self, other: &Self) -> Result<(), Error> {
+        let sites = self.len();
+        let more = other.len();
+        if sites + more > limits::SITES {
+            return Err(too_many());
+        }
+        let name_bytes = self.names.len();
+        self.names.push_str(&other.names);
+        self.name_ends.extend(other.name_ends.iter().map(|end| name_bytes + end));
+        self.rate.extend(&other.rate);
+        self.capacity.append(sites, &other.capacity, more);
+        self.cores.append(sites, &other.cores, more);
+        self.relative_speed.append(sites, &other.relative_speed, more);
+        self.uplink.append(sites, &other.uplink, more);
+        self.delay.append(sites, &other.delay, more);
         Ok(())
     }
 
