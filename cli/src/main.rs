@@ -8,6 +8,7 @@ mod options;
 mod steps;
 mod summary;
 mod terminal;
+mod traces;
 
 use std::process::ExitCode;
 

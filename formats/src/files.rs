@@ -42,9 +42,14 @@ pub(crate) fn decoded(bytes: File) -> impl Read {
 /// # Errors
 /// It cannot be read, is not text, or has more than `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
+    text_from(path, decoded(open(path, limit)?), limit)
+}
+
+/// The same from a file that is open and [`decoded`].
+pub(crate) fn text_from(path: &Path, decoded: impl Read, limit: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     // A pipe has no size to check beforehand.
-    let read = decoded(open(path, limit)?).take(limit.saturating_add(1)).read_to_end(&mut bytes);
+    let read = decoded.take(limit.saturating_add(1)).read_to_end(&mut bytes);
     if read.map_err(|error| unreadable(path, &error))? as u64 > limit {
         return Err(Error::new(path, too_big(limit)));
     }

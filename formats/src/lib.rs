@@ -60,7 +60,7 @@ pub use problem::{
     read_problem_with, read_sites, write_sites,
 };
 pub use schema::{PLAN_SCHEMA, PROBLEM_SCHEMA};
-pub use trace::{Trace, TraceStep, write_trace};
+pub use trace::{AmbiguousUnits, Fill, Trace, TraceOptions, TraceStep, write_trace};
 pub use version::FileKind;
 pub use warning::Warning;
 

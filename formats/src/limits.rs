@@ -4,8 +4,10 @@
 pub const TEXT_BYTES: u64 = 32 << 20;
 /// Bytes in a JSON problem or plan, or a knapsack.
 pub const DATA_BYTES: u64 = 1 << 30;
-/// Bytes in a site table saved as text. A trace streams, and has no such limit.
+/// Bytes in a site table saved as text.
 pub const TABLE_BYTES: u64 = 2 << 30;
+/// Readings in a trace that must be put in order. One with a column for each site streams, and has no limit.
+pub const TRACE_READINGS: usize = 50_000_000;
 /// Bytes in one row of a table or trace.
 pub const ROW_BYTES: u64 = 128 << 20;
 /// Bytes in an `.xlsx` workbook.

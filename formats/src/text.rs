@@ -47,7 +47,12 @@ impl Text {
 
     /// Reads a file that is JSON whatever its name.
     pub fn read_json(path: &Path, limit: u64) -> Result<Self, Error> {
-        Ok(Self::of(path, read_text(path, limit)?).into_json())
+        Ok(Self::json(path, read_text(path, limit)?))
+    }
+
+    /// A file's tidied text, as JSON.
+    pub fn json(path: &Path, text: String) -> Self {
+        Self::of(path, text).into_json()
     }
 
     #[must_use]

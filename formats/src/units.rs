@@ -94,6 +94,13 @@ pub(crate) fn millicore_factor(unit: &str) -> Option<f64> {
     (is_milli || unit == "m").then_some(1e-3)
 }
 
+/// A rate's unit with its `b` or `B` written as that word: `kb/s` with `bits` is `kbits/s`.
+pub(crate) fn spelled_out(unit: &str, word: &str) -> Option<String> {
+    let (amount, _) = per_time(unit)?;
+    let prefix = amount.trim_end().strip_suffix(['b', 'B'])?;
+    Some(format!("{prefix}{word}{}", &unit[amount.len()..]))
+}
+
 fn per_time(unit: &str) -> Option<(&str, f64)> {
     match unit.rsplit_once('/') {
         Some((amount, time)) => Some((amount, seconds(&time.to_lowercase())?)),

@@ -4,7 +4,7 @@ mod common;
 
 use common::{EXPECTED, GRAPH, figures, read, warnings};
 use fogcut_formats::units::{Dimension, parse};
-use fogcut_formats::{Error, Overrides, Trace, read_problem_with, write_sites};
+use fogcut_formats::{Overrides, read_problem_with, write_sites};
 use fogcut_solver::{Site, Sites};
 
 const CLEAN: &str = "name,rate,capacity\n0042,1250,1572864\n東京,2.5,2147483648\n";
@@ -141,32 +141,6 @@ fn a_written_table_reads_back_and_holds_no_formula() {
     write_sites(&mut table, &sites, None).unwrap();
     assert!(String::from_utf8_lossy(&table).contains("\n'=1+1,"));
     assert!(read(table, "").unwrap().problem.sites().iter().eq(sites.iter()));
-}
-
-#[test]
-fn a_trace_is_read_as_its_sites_were_and_names_its_faults() {
-    let document = read("name,devices,capacity\na,1,9\nb,1,9\n", "device_rate = 10").unwrap();
-    let steps = |text: &str| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, text).unwrap();
-        Trace::open(&file, &document)?
-            .map(|step| step.map(|step| (step.time, step.rates)))
-            .collect::<Result<Vec<_>, Error>>()
-    };
-    assert_eq!(
-        steps("\u{feff}Week 1\r\nhour;B;a\r\n0:00;1.250;2,5\r\n").unwrap(),
-        [("0:00".to_owned(), vec![25.0, 12_500.0])]
-    );
-    for (text, cause) in [
-        ("t,a,b,c\n", "row 1, column 4 (\"c\"): the problem has no such site"),
-        ("t,a,b\n0,1,2\nTotal,1,2\n", "row 3: this looks like a row of totals"),
-        ("t,a\n", "row 1: there is no column for the site \"b\""),
-        ("t,a,b\n0,1,2\n1,,2\n", "row 3, column 2 (\"a\"): the cell is empty"),
-        ("t,a,b\n0,1,-2\n", "row 2, column 3 (\"b\"): \"-2\" is negative"),
-    ] {
-        let message = steps(text).unwrap_err().message;
-        assert!(message.contains(cause), "{message}");
-    }
 }
 
 #[test]

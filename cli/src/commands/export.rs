@@ -5,6 +5,7 @@ use fogcut_formats::export;
 use fogcut_solver::{Error, frontier};
 
 use crate::options::ProblemArgs;
+use crate::traces::PeakArgs;
 use crate::{Exit, inputs, terminal};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -33,6 +34,8 @@ pub struct Args {
     /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    load: PeakArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -42,10 +45,10 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.problem.sites.headroom.is_some() && args.format == Format::Json {
         bail!(Error::invalid("a problem file has no place for --headroom; it goes with --format mps or lp"));
     }
-    let fogcut_formats::ProblemFile { problem, site_table, .. } = args.problem.read()?;
+    let fogcut_formats::ProblemFile { problem, site_table, .. } = args.load.apply(args.problem.read()?)?;
     inputs::spare(
         args.output.as_deref(),
-        site_table.iter().chain(&args.plan).chain([&args.problem.problem]),
+        site_table.iter().chain(&args.plan).chain(&args.load.peaks).chain([&args.problem.problem]),
     )?;
     let plan = args.plan.map(|path| inputs::legal_plan(&path, &problem)).transpose()?;
     let cuts = if args.format == Format::Json {

@@ -11,6 +11,7 @@ use fogcut_reports::replay::{History, report};
 
 use crate::options::{self, ProblemArgs, TuningArgs};
 use crate::steps::{self, Printer};
+use crate::traces::TraceArgs;
 use crate::{Exit, inputs, terminal};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ use crate::{Exit, inputs, terminal};
 pub struct Args {
     #[command(flatten)]
     problem: ProblemArgs,
-    /// A table with a time label, then a column for each site
+    /// A table with a column for each site or a row for each reading, or Prometheus's JSON
     trace: PathBuf,
     /// The algorithms, separated by commas
     #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = options::solver())]
@@ -39,13 +40,15 @@ pub struct Args {
     /// Print the steps and totals as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: TraceArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let file = args.problem.read_on(args.tuning.threads())?;
     let steps_file = args.output.as_ref().map(|folder| folder.join("steps.csv"));
     inputs::spare(&steps_file, file.site_table.iter().chain([&args.trace]))?;
-    let trace = Trace::open(&args.trace, &file)?;
+    let mut trace = args.reading.open(&args.trace, &file)?;
     let mut problem = file.problem;
     if let Some(path) = &args.from {
         let running = inputs::previous_plan(path, &problem)?;
@@ -61,11 +64,12 @@ pub fn run(args: Args) -> Result<Exit> {
 
     // A bad row ends the replay but not the writing, so that the steps before it stay.
     let mut ended = Ok(());
-    let play = |csv: &mut dyn Write| {
+    let mut play = |csv: &mut dyn Write| {
         let header: Vec<String> = ReplayStep::CSV_HEADER.iter().map(|&heading| heading.into()).collect();
         write_csv(csv, [header])?;
         let mut printer = Printer::start(args.json)?;
-        ended = replay.play(trace, &mut printer, csv);
+        ended = replay.play(&mut trace, &mut printer, csv);
+        trace.take_warnings().iter().for_each(terminal::warn);
         printer.finish(&replay.lanes, &replay.histories, ended.is_ok())
     };
     match &steps_file {
@@ -86,7 +90,7 @@ struct Replay<'a> {
 }
 
 impl Replay<'_> {
-    fn play(&mut self, trace: Trace, printer: &mut Printer, csv: &mut dyn Write) -> Result<()> {
+    fn play(&mut self, trace: &mut Trace, printer: &mut Printer, csv: &mut dyn Write) -> Result<()> {
         let mut settings = self.args.tuning.settings();
         settings.relax = true;
         for row in trace {

@@ -11,6 +11,7 @@ use fogcut_solver::{Outcome, Problem, Progress, advise};
 use fogcut_words::{show_number, show_objective};
 
 use crate::options::{self, ProblemArgs, ReplanArgs, TuningArgs, VerboseArg};
+use crate::traces::PeakArgs;
 use crate::{Exit, changes, inputs, summary, terminal};
 
 #[derive(clap::Args)]
@@ -39,14 +40,16 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     verbose: VerboseArg,
+    #[command(flatten)]
+    load: PeakArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
-    let file = args.problem.read_on(args.tuning.threads())?;
+    let file = args.load.apply(args.problem.read_on(args.tuning.threads())?)?;
     inputs::spare(
         args.output.iter().chain(&args.changes),
-        file.site_table.iter().chain([&args.problem.problem]),
+        file.site_table.iter().chain(&args.load.peaks).chain([&args.problem.problem]),
     )?;
     // A new plan may take the place of the previous one, but the changes may not.
     inputs::spare(&args.changes, &args.replan.from)?;
@@ -80,6 +83,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         let title = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
         let mut text = summary::outcome(&problem, &title, args.algorithm.name(), &outcome);
+        text.extend(args.load.meaning());
         text.extend(changes.map(|changes| changes::text(&problem, &changes, &gone)));
         terminal::print(&text)?;
     }

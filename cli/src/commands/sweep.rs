@@ -7,6 +7,7 @@ use fogcut_solver::{Objective, Outcome, Problem, Status, Sweep, SweepPoint, limi
 use fogcut_words::{show_number, show_rate};
 
 use crate::options::{SearchArgs, SiteArgs, VerboseArg};
+use crate::traces::PeakArgs;
 use crate::{Exit, inputs, terminal};
 
 const LONGEST_BAR: f64 = 30.0;
@@ -31,6 +32,8 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     verbose: VerboseArg,
+    #[command(flatten)]
+    load: PeakArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -39,7 +42,7 @@ pub fn run(args: Args) -> Result<Exit> {
     overrides.objective = Some(Objective::Ru);
     overrides.bandwidth = Some(limits::LARGEST);
     overrides.threads = args.search.threads();
-    let problem = inputs::problem(&args.problem, &overrides)?.problem;
+    let problem = args.load.apply(inputs::problem(&args.problem, &overrides)?)?.problem;
     let settings = args.search.settings();
 
     let bar = terminal::progress(Some(args.points.into()));

@@ -7,6 +7,7 @@ use fogcut_solver::{Figures, Problem, Status};
 use fogcut_words::{count, show_number, show_objective, show_rate};
 
 use crate::options::{ProblemArgs, ReplanArgs};
+use crate::traces::PeakArgs;
 use crate::{Exit, terminal};
 
 const VIOLATIONS_SHOWN: usize = 20;
@@ -23,10 +24,12 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    load: PeakArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let problem = args.problem.read()?.problem;
+    let problem = args.load.apply(args.problem.read()?)?.problem;
     let file = read_plan(&args.plan)?;
     let (problem, _gone) = args.replan.apply(problem, file.claims.move_cost.unwrap_or(0.0))?;
     let found = file.verify(&problem)?;

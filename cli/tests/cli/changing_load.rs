@@ -114,3 +114,24 @@ fn a_sweep_worked_out_by_hand() {
     assert_has(&ran.out, "not comparable");
     assert_eq!(ran.err, "");
 }
+
+#[test]
+fn a_plan_for_the_peaks_holds_at_every_step() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("trace.csv", "time,site,value\n0,a,1\n0,b,2\n1,a,9\n1,b,2\n2,a,1\n2,b,4\n3,b,1\n");
+    assert_has(&desk.expect(2, "fogcut solve p.toml --peaks trace.csv").err, "--fill");
+
+    let peaks = "--peaks trace.csv --fill zero";
+    assert_eq!(desk.json(&format!("fogcut solve p.toml {peaks} -o plan.json"))["traffic"], 8.5);
+    desk.expect(0, &format!("fogcut verify p.toml plan.json {peaks}"));
+    let replay = desk.json("fogcut replay p.toml trace.csv --fill zero --from plan.json --move-cost 1e9");
+    assert_eq!(column(&replay["steps"], "previous_breaks"), "false false false false");
+
+    assert_eq!(desk.json(&format!("fogcut solve p.toml {peaks} --quantile 75%"))["traffic"], 3.0);
+    for wrong in
+        ["--quantile 0.5", "--fill zero", "--peaks trace.csv --quantile 95", &format!("{peaks} -o trace.csv")]
+    {
+        desk.expect(2, &format!("fogcut solve p.toml {wrong}"));
+    }
+}

@@ -158,6 +158,14 @@ impl Key {
     }
 }
 
+/// The label and the unit of a heading over rates. The unit is empty unless it is in brackets, or is known.
+pub(crate) fn split_rate_heading(heading: &str) -> (String, String) {
+    let (label, unit) = Key::Rate.split(heading);
+    // A legend may have a slash in it, as in `{path="/in"}`, or be all unit, as in `msgs/s`.
+    let is_unit = unit != heading || Key::Rate.is_unit(&unit);
+    (label, if is_unit { unit } else { String::new() })
+}
+
 fn words(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.take(MOST_WORDS).map(str::to_lowercase)

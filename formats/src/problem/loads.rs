@@ -49,10 +49,14 @@ impl Loads {
 
     /// What a rate in that unit is multiplied by. With a `message_size`, a bare rate counts messages.
     pub fn rate_factor(&mut self, unit: &str) -> Result<f64, String> {
-        let is_bare_count = unit.is_empty() && self.message_size.is_some();
-        let messages = units::message_factor(unit).or(is_bare_count.then_some(1.0));
-        let Some(factor) = messages else { return units::factor(unit, Dimension::Rate) };
-        self.counts_messages = true;
+        let unit = if unit.is_empty() && self.message_size.is_some() { "msgs/s" } else { unit };
+        self.counts_messages |= units::message_factor(unit).is_some();
+        self.stated_rate_factor(unit)
+    }
+
+    /// What a rate in a unit of bytes or of messages is multiplied by.
+    pub fn stated_rate_factor(&self, unit: &str) -> Result<f64, String> {
+        let Some(factor) = units::message_factor(unit) else { return units::factor(unit, Dimension::Rate) };
         let missing = || {
             format!(
                 "{} counts messages, so the problem needs their size, as in message_size = \"1 kB\"",

@@ -13,6 +13,7 @@ pub(crate) mod warnings;
 mod write;
 
 pub use columns::ColumnMap;
+pub(crate) use columns::split_rate_heading;
 pub(crate) use loads::Loads;
 pub use read::{
     Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use fogcut_solver::{Resource, Site, Sites};
-use fogcut_words::{count, some_of};
+use fogcut_words::some_of;
 
 use super::columns::{ColumnMap, Key};
 use super::layout::{self, Layout, Remedy};
@@ -128,14 +128,10 @@ impl<'a> SiteTable<'a> {
             let unknown = some_of(self.layout.unknown(&self.table.header).map(|(_, heading)| heading));
             self.table.warn(format!("skipped the unknown columns {unknown}"));
         }
-        let is_site = |row: &&csv::StringRecord| {
+        self.table.warn_of_rows_above(|row| {
             let cells = Key::ALL.into_iter().filter_map(|key| row.get(self.layout.column(key)?));
             cells.filter(|cell| looks_like_number(cell)).count() >= 2
-        };
-        let above = self.table.above.iter().filter(is_site).count();
-        if above > 0 {
-            self.table.warn(format!("skipped {} of figures above the header", count(above, "row")));
-        }
+        });
     }
 
     fn warn_of_summaries(&mut self, sites: &Sites, labelled: &[usize], summaries: &Summaries) {

@@ -10,7 +10,7 @@ use fogcut_words::{quoted, some_of, suggestion};
 use super::rows::Rows;
 use super::workbook::{self, Sheet};
 use super::{TableOptions, trimmed};
-use crate::files::{self, NOT_TEXT, has_extension};
+use crate::files::NOT_TEXT;
 use crate::{Error, limits};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -22,6 +22,9 @@ const HEAD_LINES: usize = 8;
 /// From this score up, a row may well be the header that is wanted.
 const LIKELY: usize = 2;
 
+/// The score of a row that can only be the header. No later row is looked at.
+pub(crate) const CERTAIN: usize = usize::MAX;
+
 /// Scores how much a row looks like the header.
 pub(crate) type Likeness<'a> = &'a dyn Fn(&StringRecord) -> usize;
 
@@ -30,16 +33,18 @@ pub(super) struct Start {
     pub rows: Rows,
     pub header: StringRecord,
     pub above: Vec<StringRecord>,
+    pub below: StringRecord,
     pub warning: Option<String>,
 }
 
 /// The row that looks most like the header, under one delimiter or in one sheet.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Candidate {
     likeness: usize,
     /// With no known heading anywhere, the widest row is the one to show the user.
     width: usize,
     rows_above: usize,
+    row_below: StringRecord,
 }
 
 impl Candidate {
@@ -47,34 +52,39 @@ impl Candidate {
         let mut best = Self::default();
         let mut row = StringRecord::new();
         for rows_above in 0..TITLE_ROWS {
-            if !rows.next(&mut row).unwrap_or(false) {
+            if best.likeness == CERTAIN || !rows.next(&mut row).unwrap_or(false) {
                 break;
             }
             let width = row.iter().filter(|cell| !trimmed(cell).is_empty()).count();
-            let candidate = Self { likeness: likeness(&row), width, rows_above };
+            let candidate =
+                Self { likeness: likeness(&row), width, rows_above, row_below: StringRecord::new() };
             if candidate.score() > best.score() {
                 best = candidate;
+            } else if rows_above == best.rows_above + 1 {
+                best.row_below.clone_from(&row);
             }
         }
         best
     }
 
-    fn score(self) -> (usize, usize) {
+    fn score(&self) -> (usize, usize) {
         (self.likeness, self.width)
     }
 }
 
-pub(super) fn find(path: &Path, options: TableOptions, likeness: Likeness) -> Result<Start, Error> {
-    if has_extension(path, "xlsx") {
-        return in_workbook(path, options, likeness);
-    }
-    let mut bytes = files::decoded(files::open(path, options.limit)?);
+/// The start of a text file that is open and decoded.
+pub(super) fn in_text(
+    path: &Path,
+    mut bytes: impl Read + Send + Sync + 'static,
+    options: TableOptions,
+    likeness: Likeness,
+) -> Result<Start, Error> {
     let head: Arc<[u8]> = read_head(&mut bytes).map_err(|cause| Error::new(path, cause))?.into();
     let candidates = DELIMITERS.map(|delimiter| {
         (delimiter, Candidate::best_of(Rows::of_text(Cursor::new(head.clone()), delimiter), likeness))
     });
     let (delimiter, best) =
-        first_best(candidates, |(_, candidate)| candidate.score()).unwrap_or(candidates[0]);
+        first_best(candidates, |(_, candidate)| candidate.score()).ok_or_else(|| empty(path))?;
     let mut start = read_to_header(path, Rows::of_text(Cursor::new(head).chain(bytes), delimiter), best)?;
     start.warning = options.sheet.map(|sheet| {
         format!("{}: the sheet {} had no effect: this is not a workbook", path.display(), quoted(sheet))
@@ -82,12 +92,12 @@ pub(super) fn find(path: &Path, options: TableOptions, likeness: Likeness) -> Re
     Ok(start)
 }
 
-fn in_workbook(path: &Path, options: TableOptions, likeness: Likeness) -> Result<Start, Error> {
+pub(super) fn in_workbook(path: &Path, options: TableOptions, likeness: Likeness) -> Result<Start, Error> {
     let sheets = workbook::sheets(path, options.sheet)?;
     let candidates =
         sheets.iter().map(|sheet| (sheet, Candidate::best_of(Rows::of_sheet(sheet.clone()), likeness)));
     // A hidden sheet is often last year's, so it is read only if no sheet on show will do.
-    let rank = |&(sheet, candidate): &(&Arc<Sheet>, Candidate)| {
+    let rank = |(sheet, candidate): &(&Arc<Sheet>, Candidate)| {
         let is_preferred = !sheet.is_hidden && candidate.likeness >= LIKELY;
         (is_preferred, candidate.likeness, !sheet.is_hidden, candidate.width)
     };
@@ -137,9 +147,10 @@ fn read_to_header(path: &Path, mut rows: Rows, header: Candidate) -> Result<Star
         if found { Ok(row) } else { Err(empty(path)) }
     };
     let above = (0..header.rows_above).map(|_| next()).collect::<Result<_, _>>()?;
+    let below = header.row_below;
     let header = next()?;
     rows.mark_header();
-    Ok(Start { rows, header, above, warning: None })
+    Ok(Start { rows, header, above, below, warning: None })
 }
 
 /// Enough of the start to hold the header whole. A trace's header can run to megabytes.

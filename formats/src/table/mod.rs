@@ -9,18 +9,20 @@ mod workbook;
 mod write;
 
 use std::fmt::Display;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
-use fogcut_words::quoted;
+use fogcut_words::{count, quoted};
 
-pub(crate) use self::header::Likeness;
+pub(crate) use self::header::{CERTAIN, Likeness};
 use self::marks::Marks;
 use self::rows::Rows;
 use self::workbook::Oddity;
 pub(crate) use self::write::text_cell;
 pub use self::write::write_csv;
 use crate::Error;
+use crate::files::{self, has_extension};
 use crate::number::{self, Decimal, Reading};
 
 /// An `f64` holds any whole number of this many digits exactly.
@@ -43,7 +45,9 @@ pub(crate) struct Table {
     rows: Rows,
     pub header: Vec<String>,
     /// The titles and whatever else stands above the header.
-    pub above: Vec<StringRecord>,
+    above: Vec<StringRecord>,
+    /// A look at the row below the header, which has yet to be read.
+    pub below: StringRecord,
     pub row: StringRecord,
     /// The columns that are read, in ascending order.
     used: Vec<usize>,
@@ -58,10 +62,27 @@ pub(crate) struct Table {
 impl Table {
     /// Opens a table at its header: the early row to which `likeness` gives the highest score.
     pub fn open(path: &Path, options: TableOptions, likeness: Likeness) -> Result<Self, Error> {
-        let start = header::find(path, options, likeness)?;
+        if has_extension(path, "xlsx") {
+            return Self::at_header(path, header::in_workbook(path, options, likeness)?, options);
+        }
+        Self::of_text(path, files::decoded(files::open(path, options.limit)?), options, likeness)
+    }
+
+    /// The same for a text file that is open and decoded.
+    pub fn of_text(
+        path: &Path,
+        bytes: impl Read + Send + Sync + 'static,
+        options: TableOptions,
+        likeness: Likeness,
+    ) -> Result<Self, Error> {
+        Self::at_header(path, header::in_text(path, bytes, options, likeness)?, options)
+    }
+
+    fn at_header(path: &Path, start: header::Start, options: TableOptions) -> Result<Self, Error> {
         let mut table = Self::new(path, start.rows, options.decimal);
         table.row = start.header;
         table.above = start.above;
+        table.below = start.below;
         table.warnings.extend(start.warning);
         table.take_row_as_header();
         if let Some(column) = table.rows.odd_cells().iter().find_map(|odd| odd.unstored_column()) {
@@ -76,6 +97,7 @@ impl Table {
             rows,
             header: Vec::new(),
             above: Vec::new(),
+            below: StringRecord::new(),
             row: StringRecord::new(),
             used: Vec::new(),
             numeric: Vec::new(),
@@ -83,6 +105,10 @@ impl Table {
             warnings: Vec::new(),
             warned: Vec::new(),
         }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Reads the rows that follow under the headings in the current one.
@@ -232,6 +258,14 @@ impl Table {
         match self.rows.sheet_name() {
             Some(sheet) => Error::new(&self.path, format!("sheet {}: {cause}", quoted(sheet))),
             None => Error::new(&self.path, cause),
+        }
+    }
+
+    /// Warns if any of the rows above the header look like data, and not like titles.
+    pub fn warn_of_rows_above(&mut self, is_data: impl Fn(&StringRecord) -> bool) {
+        let rows = self.above.iter().filter(|row| is_data(row)).count();
+        if rows > 0 {
+            self.warn(format!("skipped {} of figures above the header", count(rows, "row")));
         }
     }
 

@@ -1,0 +1,93 @@
+//! From one time's readings, some of them missing, to a rate for each site.
+
+use fogcut_solver::{Sites, limits};
+use fogcut_words::{count, quoted};
+
+use super::Fill;
+use super::series::Lane;
+
+pub(super) const FILL_FLAGS: &str = "--fill previous or --fill zero fills such gaps";
+/// A load that has risen this many times and never fallen is more likely a running total.
+const RISES_OF_A_COUNTER: usize = 12;
+
+/// A series, and what has been seen of it.
+struct Track {
+    site: usize,
+    name: String,
+    last: Option<f64>,
+    rises: usize,
+    has_fallen: bool,
+}
+
+pub(super) struct Gaps {
+    tracks: Vec<Track>,
+    fill: Option<Fill>,
+    /// What each site is given besides its readings: under [`Fill::Previous`], its own rate until it has had one.
+    stand_ins: Vec<f64>,
+    filled: usize,
+}
+
+impl Gaps {
+    pub fn new(sites: &Sites, lanes: &[Lane], fill: Option<Fill>) -> Self {
+        let track = |lane: &Lane| Track {
+            site: lane.site,
+            name: lane.series.describe(),
+            last: None,
+            rises: 0,
+            has_fallen: false,
+        };
+        let stand_ins =
+            if fill == Some(Fill::Previous) { sites.rates().to_vec() } else { vec![0.0; sites.len()] };
+        Self { tracks: lanes.iter().map(track).collect(), fill, stand_ins, filled: 0 }
+    }
+
+    pub fn lane_count(&self) -> usize {
+        self.tracks.len()
+    }
+
+    pub fn lane_name(&self, lane: usize) -> &str {
+        &self.tracks[lane].name
+    }
+
+    /// Each site's rate, from a reading or none for each lane. The error is the lane of a gap that is not filled.
+    pub fn rates(&mut self, readings: &[Option<f64>]) -> Result<Vec<f64>, usize> {
+        let mut rates = vec![0.0; self.stand_ins.len()];
+        for (lane, (track, &reading)) in self.tracks.iter_mut().zip(readings).enumerate() {
+            rates[track.site] += match (reading, self.fill) {
+                (Some(reading), _) => {
+                    track.rises += usize::from(track.last.is_some_and(|last| reading > last));
+                    track.has_fallen |= track.last.is_some_and(|last| reading < last);
+                    track.last = Some(reading);
+                    self.stand_ins[track.site] = 0.0;
+                    reading
+                }
+                (None, Some(Fill::Previous)) => track.last.unwrap_or(0.0),
+                (None, Some(Fill::Zero)) => 0.0,
+                (None, None) => return Err(lane),
+            };
+            self.filled += usize::from(reading.is_none());
+        }
+        for (rate, stand_in) in rates.iter_mut().zip(&self.stand_ins) {
+            *rate = (*rate + stand_in).min(limits::LARGEST);
+        }
+        Ok(rates)
+    }
+
+    /// What to say of the trace once it has been read.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some(fill) = self.fill.filter(|_| self.filled > 0) {
+            warnings.push(format!("--fill {} filled {}", fill.name(), count(self.filled, "gap")));
+        }
+        let rising =
+            self.tracks.iter().filter(|track| track.rises >= RISES_OF_A_COUNTER && !track.has_fallen);
+        let most_rise = 2 * rising.clone().count() > self.tracks.len();
+        if let Some(track) = rising.take(1).find(|_| most_rise) {
+            warnings.push(format!(
+                "most series, such as {}, only ever rise; if they are counters, export their rates instead",
+                quoted(&track.name)
+            ));
+        }
+        warnings
+    }
+}
