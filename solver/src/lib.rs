@@ -56,6 +56,7 @@ mod model;
 mod outcome;
 #[cfg(feature = "bench")]
 pub mod probe;
+mod relaxed;
 mod replanner;
 mod scan;
 mod settings;

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use crate::cuts::KeptTable;
 use crate::infeasible::diagnose;
+use crate::relaxed::without_needless_moves;
 use crate::{Error, ErrorKind, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
 use crate::{Solution, Status, Stop, Violation, algorithms, check};
 
@@ -58,7 +59,7 @@ pub(crate) fn solve_keeping(
         Some((solution, true)) => grade(solution, &proposal, settings, &mut outcome)?,
         None if proposal.stopped.is_some() => {}
         over_budget => {
-            let over_budget = over_budget.map(|(solution, _)| solution);
+            let over_budget = over_budget.map(|(solution, _)| solution.plan);
             explain(problem, settings, kept, over_budget, &mut outcome)?;
         }
     }
@@ -110,7 +111,7 @@ fn explain(
     problem: &Problem,
     settings: &Settings,
     kept: &mut KeptTable,
-    over_budget: Option<Solution>,
+    over_budget: Option<Plan>,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
     let (lightest, infeasibility) = match diagnose(problem, kept) {
@@ -119,9 +120,11 @@ fn explain(
         diagnosis => diagnosis?,
     };
     if settings.relax {
-        let fallback = lightest.filter(|_| over_budget.is_none() && infeasibility.is_some());
-        outcome.solution =
-            over_budget.or(fallback.map(|plan| checked(problem, plan)).transpose()?.map(|c| c.0));
+        let fallback = lightest.filter(|_| infeasibility.is_some());
+        if let Some(plan) = over_budget.or(fallback) {
+            let (solution, _) = checked(problem, without_needless_moves(problem, plan)?)?;
+            outcome.solution = Some(solution);
+        }
     }
     outcome.status = match (&outcome.solution, &infeasibility) {
         (Some(_), _) => Status::Relaxed,

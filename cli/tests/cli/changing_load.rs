@@ -135,3 +135,14 @@ fn a_plan_for_the_peaks_holds_at_every_step() {
         desk.expect(2, &format!("fogcut solve p.toml {wrong}"));
     }
 }
+
+#[test]
+fn a_relaxed_step_moves_no_idle_site() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("trace.csv", "t,a,b\ncalm,4,4\nflood,40,0\nflood,0,40\nflood,40,0\n");
+    for move_cost in ["0", "0.5"] {
+        let steps = &desk.json(&format!("fogcut replay p.toml trace.csv --move-cost {move_cost}"))["steps"];
+        assert_eq!([column(steps, "moves"), column(steps, "traffic")], ["0 1 1 0", "8.0 20.0 20.0 20.0"]);
+    }
+}

@@ -12,6 +12,12 @@ pub(crate) enum Was {
     Running(Cut),
 }
 
+impl Was {
+    pub fn cut(&self) -> Option<&Cut> {
+        if let Self::Running(cut) = self { Some(cut) } else { None }
+    }
+}
+
 /// The cuts that a problem's sites run now. See [`Problem::with_previous`](crate::Problem::with_previous).
 #[derive(Clone, Debug)]
 pub struct Previous {
@@ -37,7 +43,7 @@ impl Previous {
 
     /// What a site runs now, unless it is new or its cut no longer exists.
     pub fn cut(&self, site: usize) -> Option<&Cut> {
-        if let Was::Running(cut) = self.was(site) { Some(cut) } else { None }
+        self.was(site).cut()
     }
 
     /// Whether taking `cut` counts as a move for that site.
