@@ -1,6 +1,11 @@
 //! Several algorithms side by side on one trace.
 
+use std::io;
+use std::path::Path;
+
 use fogcut_catalog::Solver;
+use fogcut_formats::files::write_atomically;
+use fogcut_formats::write_bare_plan;
 use fogcut_solver::{Error, Problem, Replanner, Settings, Step, Totals};
 
 /// An algorithm at one move cost, with the plan that it has in place.
@@ -35,6 +40,15 @@ impl Lane {
     /// Plans for the next load.
     pub fn step(&mut self, rates: &[f64], settings: &Settings) -> Result<Step, Error> {
         self.solver.step(&mut self.replanner, rates.to_vec(), settings)
+    }
+
+    /// Writes the plan of the last step to a folder, and gives the file's name, such as `exact-000001.json`.
+    pub fn write_plan(&self, folder: &Path) -> io::Result<String> {
+        let stem = self.label.replace(" (", "-").replace(')', "");
+        let name = format!("{stem}-{:06}.json", self.totals().steps);
+        let plan = self.replanner.plan().ok_or_else(|| io::Error::other("no step has been taken"))?;
+        write_atomically(folder.join(&name), |out| write_bare_plan(out, self.replanner.problem(), plan))?;
+        Ok(name)
     }
 
     /// Its counts so far.

@@ -19,6 +19,10 @@ const COLOURS: [RGBColor; 7] = [
 ];
 const SIZE: (u32, u32) = (860, 400);
 const LEGEND_WIDTH: u32 = 220;
+/// About how many characters of labels fit side by side along the x axis.
+const AXIS_CHARACTERS: usize = 76;
+const LONGEST_TICK: usize = 30;
+const MOST_TICKS: usize = 9;
 const FONT: &str = "Helvetica, Arial, sans-serif";
 
 /// How an axis is laid out.
@@ -51,11 +55,14 @@ pub struct Chart {
     series: Vec<Series>,
     /// Names whose colours are fixed, so that they match across charts.
     palette: Vec<String>,
+    /// Places on the x axis with their labels, in place of round numbers.
+    x_ticks: Vec<(f64, String)>,
 }
 
 struct Axis {
     range: Range<f64>,
     is_log: bool,
+    named_ticks: Vec<(f64, String)>,
 }
 
 impl Axis {
@@ -73,7 +80,7 @@ impl Axis {
             Scale::FromZero => low.min(0.0)..high + pad.max(0.04 * high),
             Scale::Linear => low - pad..high + pad,
         };
-        Self { range, is_log: scale == Scale::Log }
+        Self { range, is_log: scale == Scale::Log, named_ticks: Vec::new() }
     }
 }
 
@@ -90,6 +97,9 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if !self.named_ticks.is_empty() && hint.max_num_points() > 0 {
+            return self.named_ticks.iter().map(|tick| tick.0).collect();
+        }
         if !self.is_log || hint.max_num_points() == 0 {
             return RangedCoordf64::from(self.range.clone()).key_points(hint);
         }
@@ -109,6 +119,9 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
+        if let Some((_, name)) = self.named_ticks.iter().find(|tick| tick.0 == *value) {
+            return name.clone();
+        }
         let is_noise = !self.is_log && value.abs() < 1e-9 * (self.range.end - self.range.start);
         if *value >= 1e6 && self.is_log {
             format!("{value:.0e}")
@@ -143,6 +156,17 @@ impl Chart {
     /// Gives each of these names one colour, whichever of them the chart has. A remark in brackets may follow it.
     pub fn palette(self, names: &[impl AsRef<str>]) -> Self {
         Self { palette: names.iter().map(|name| name.as_ref().into()).collect(), ..self }
+    }
+
+    /// Labels the x axis with as many of these places' names as fit, evenly chosen.
+    pub fn x_names<'a>(self, places: impl Iterator<Item = (f64, &'a str)>) -> Self {
+        let shown =
+            |name: &str| name.replace(char::is_control, " ").chars().take(LONGEST_TICK).collect::<String>();
+        let places: Vec<(f64, String)> = places.map(|(x, name)| (x, shown(name))).collect();
+        let longest = places.iter().map(|(_, name)| name.chars().count()).max().unwrap_or(0);
+        let fitting = (AXIS_CHARACTERS / (longest + 3)).min(MOST_TICKS);
+        let stride = places.len().div_ceil(fitting).max(1);
+        Self { x_ticks: places.into_iter().step_by(stride).collect(), ..self }
     }
 
     /// Adds a series.
@@ -200,12 +224,15 @@ impl Chart {
         let floor = y.range.start;
         let mut builder = ChartBuilder::on(&plot);
         builder.margin(12).margin_right(20).x_label_area_size(46).y_label_area_size(78);
-        let mut chart =
-            builder.build_cartesian_2d(Axis::new(self.scales[0], points().map(|(point, _)| point.0)), y)?;
+        let x = Axis {
+            named_ticks: self.x_ticks.clone(),
+            ..Axis::new(self.scales[0], points().map(|(point, _)| point.0))
+        };
+        let mut chart = builder.build_cartesian_2d(x, y)?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0)
             .bold_line_style(RGBColor(226, 226, 226))
-            .x_labels(9)
+            .x_labels(MOST_TICKS)
             .y_labels(8)
             .label_style((FONT, 16));
         mesh.axis_desc_style((FONT, 18)).x_desc(&self.labels[0]).y_desc(&self.labels[1]).draw()?;

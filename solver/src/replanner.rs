@@ -6,7 +6,8 @@ use crate::cuts::KeptTable;
 use crate::limits::Owner;
 use crate::solve::solve_keeping;
 use crate::{
-    Error, Figures, Plan, Previous, Problem, Proposal, Settings, Status, Stop, Violation, algorithms, check,
+    Error, Figures, Objective, Plan, Previous, Problem, Proposal, Settings, Status, Stop, Violation,
+    algorithms, check,
 };
 
 /// Plans for one load after another, each time from the plan before. It lists the frontier only once.
@@ -68,6 +69,8 @@ pub struct Totals {
     pub previous_breaks: usize,
     ru: Option<f64>,
     traffic: f64,
+    /// The objective without the cost of moves.
+    objective: f64,
 }
 
 impl Totals {
@@ -81,7 +84,13 @@ impl Totals {
         (self.steps > 0).then(|| self.traffic / self.steps as f64)
     }
 
-    fn add(&mut self, step: &Step) {
+    /// The objective summed over the steps, with each move at that cost. At the replanner's own cost, this is the
+    /// sum of what each step minimised.
+    pub fn total_objective(&self, move_cost: f64) -> f64 {
+        self.objective + move_cost * self.moves as f64
+    }
+
+    fn add(&mut self, step: &Step, objective: Objective) {
         self.steps += 1;
         self.proven += usize::from(step.status == Status::Optimal);
         self.no_plan += usize::from(!step.status.has_legal_plan());
@@ -89,6 +98,10 @@ impl Totals {
         self.previous_breaks += usize::from(step.previous_breaks);
         self.ru = step.figures.ru.map(|ru| self.ru.unwrap_or(0.0) + ru);
         self.traffic += step.figures.traffic;
+        self.objective += match objective {
+            Objective::Ru | Objective::Compute => step.figures.ru.expect("these objectives need a budget"),
+            Objective::Traffic => step.figures.traffic,
+        };
     }
 }
 
@@ -155,7 +168,7 @@ impl Replanner {
         match self.replan(settings, algorithm) {
             Ok((plan, step)) => {
                 self.plan = Some(plan);
-                self.totals.add(&step);
+                self.totals.add(&step, self.problem.objective());
                 Ok(step)
             }
             Err(error) => {

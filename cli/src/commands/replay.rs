@@ -7,10 +7,10 @@ use fogcut_catalog::Solver;
 use fogcut_formats::answers::ReplayStep;
 use fogcut_formats::files::{create_folder, write_csv};
 use fogcut_formats::{Error, Trace};
-use fogcut_reports::replay::{History, report};
+use fogcut_reports::replay::Summary;
 
 use crate::options::{self, ProblemArgs, TuningArgs};
-use crate::steps::{self, Printer};
+use crate::steps::Printer;
 use crate::traces::TraceArgs;
 use crate::{Exit, inputs, terminal};
 
@@ -37,6 +37,12 @@ pub struct Args {
     /// Write steps.csv and a report with charts to this folder
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
+    /// Write each step's plan to this folder, as exact-000001.json and so on
+    #[arg(long, value_name = "DIR")]
+    plans: Option<PathBuf>,
+    /// Print a row for each step, before the summary
+    #[arg(long, conflicts_with = "json")]
+    steps: bool,
     /// Print the steps and totals as JSON
     #[arg(long)]
     json: bool,
@@ -55,59 +61,73 @@ pub fn run(args: Args) -> Result<Exit> {
         problem = problem.with_previous(running.cuts, 0.0)?;
     }
     let lanes = Lane::all(&problem, &args.algorithm, &args.move_cost)?;
+    let summary =
+        Summary::new(problem.objective(), &args.move_cost, lanes.iter().map(|lane| lane.label.as_str()));
     drop(problem);
-    let histories = lanes.iter().map(|lane| History::new(&lane.label)).collect();
-    let mut replay = Replay { args: &args, lanes, histories };
-    if let Some(folder) = &args.output {
-        create_folder(folder)?;
-    }
+    let mut replay = Replay { args: &args, lanes, summary };
+    args.output.iter().chain(&args.plans).try_for_each(|folder| create_folder(folder))?;
 
     // A bad row ends the replay but not the writing, so that the steps before it stay.
     let mut ended = Ok(());
     let mut play = |csv: &mut dyn Write| {
         let header: Vec<String> = ReplayStep::CSV_HEADER.iter().map(|&heading| heading.into()).collect();
         write_csv(csv, [header])?;
-        let mut printer = Printer::start(args.json)?;
+        let mut printer = args.printer()?;
         ended = replay.play(&mut trace, &mut printer, csv);
         trace.take_warnings().iter().for_each(terminal::warn);
-        printer.finish(&replay.lanes, &replay.histories, ended.is_ok())
+        printer.finish(&replay.lanes, &replay.summary, ended.is_ok())
     };
     match &steps_file {
         Some(path) => terminal::emit(Some(path), play)?,
         None => play(&mut io::sink())?,
     }
     if let Some(folder) = &args.output {
-        report(&replay.histories).write(folder)?;
+        replay.summary.report().write(folder)?;
     }
     ended.map(|()| Exit::Done)
+}
+
+impl Args {
+    fn printer(&self) -> io::Result<Printer> {
+        match (self.json, self.steps) {
+            (true, _) => Printer::json(),
+            (false, true) => Ok(Printer::Rows { has_header: false }),
+            (false, false) => Ok(Printer::Summary),
+        }
+    }
 }
 
 struct Replay<'a> {
     args: &'a Args,
     lanes: Vec<Lane>,
-    /// One for each lane.
-    histories: Vec<History>,
+    summary: Summary,
 }
 
 impl Replay<'_> {
     fn play(&mut self, trace: &mut Trace, printer: &mut Printer, csv: &mut dyn Write) -> Result<()> {
-        let mut settings = self.args.tuning.settings();
+        let args = self.args;
+        let mut settings = args.tuning.settings();
         settings.relax = true;
+        let spinner = matches!(printer, Printer::Summary).then(|| terminal::progress(None));
+        let writes_files = args.output.is_some() || args.plans.is_some();
         for row in trace {
             let row = row?;
-            for (lane, history) in self.lanes.iter_mut().zip(&mut self.histories) {
+            spinner.iter().for_each(|spinner| spinner.set_message(terminal::safe(&row.time)));
+            for (index, lane) in self.lanes.iter_mut().enumerate() {
                 let step = lane.step(&row.rates, &settings)?;
-                history.add(&step, lane.totals());
-                write_csv(csv, [steps::stored(&row.time, lane, &step).csv_row()])?;
-                printer.step(&row.time, lane, &step)?;
+                self.summary.add(index, &row.time, &step, lane.totals());
+                let plan = args.plans.as_ref().map(|folder| lane.write_plan(folder)).transpose()?;
+                let stored = ReplayStep::new(&row.time, lane.solver.name(), lane.move_cost, &step, plan);
+                write_csv(csv, [stored.csv_row()])?;
+                printer.step(&stored, lane, &step, &self.summary)?;
             }
             ensure!(!settings.is_cancelled(), "interrupted after {}", row.time);
-            if terminal::is_reader_gone() && self.args.output.is_none() {
+            if terminal::is_reader_gone() && !writes_files {
                 break;
             }
         }
         let has_steps = self.lanes.iter().any(|lane| lane.totals().steps > 0);
-        ensure!(has_steps, Error::new(&self.args.trace, "there are no steps below the header"));
+        ensure!(has_steps, Error::new(&args.trace, "there are no steps below the header"));
         Ok(())
     }
 }

@@ -146,3 +146,33 @@ fn a_relaxed_step_moves_no_idle_site() {
         assert_eq!([column(steps, "moves"), column(steps, "traffic")], ["0 1 1 0", "8.0 20.0 20.0 20.0"]);
     }
 }
+
+#[test]
+fn a_replay_totals_its_objective_and_writes_each_plan() {
+    let desk = Desk::new();
+    desk.write("p.toml", TWO_SITES);
+    desk.write("trace.csv", "t,a,b\nMon <09:00>,4,4\nMon 10:00,6,6\n");
+    let line = "fogcut replay p.toml trace.csv --algorithm exact,soo --move-cost 0.5";
+    let replay = desk.json(&format!("{line} --plans plans -o out"));
+    // RU is 0.8 with nothing placed. Then site a filters: 100 × 6/100 / 2 for its memory, and 0.9 for traffic.
+    assert_near(&replay["totals"][0]["total_objective"], 0.8 + 3.9 + 0.5, 1e-12);
+    assert_near(&replay["steps"][2]["objective_value"], 3.9 + 0.5, 1e-12);
+    let soo = &replay["totals"][1];
+    let with_moves = soo["total_objective"].as_f64().unwrap() + 0.5 * soo["moves"].as_f64().unwrap();
+    assert_near(&soo["total_objective_at"][0]["total_objective"], with_moves, 1e-12);
+
+    assert_eq!(replay["steps"][2]["plan"], "exact-000002.json");
+    let verified = desk.json("fogcut verify p.toml plans/exact-000002.json --peaks trace.csv");
+    assert_eq!(verified["traffic"], 9.0);
+    assert_has(&desk.read("out/ru.svg"), "Mon &lt;09:00&gt;");
+
+    let summary = desk.expect(0, line).out;
+    assert_has(&summary, "2 steps, from Mon <09:00> to Mon 10:00.");
+    assert!(summary.contains(" 5.2\n") && !summary.contains("optimal"), "{summary}");
+    assert_eq!(desk.expect(0, &format!("{line} --steps")).out.matches("Mon 10:00 ").count(), 2);
+
+    let by_traffic = desk.json("fogcut replay p.toml trace.csv --objective traffic -o out");
+    assert_eq!(by_traffic["totals"][0]["total_objective"], 10.0);
+    let page = desk.read("out/report.html");
+    assert!(page.lines().any(|line| line.contains("Over time: traffic") && line.contains("the objective")));
+}

@@ -29,12 +29,12 @@ fn import_names_the_flags_that_map_other_headings() {
     let site = first_site(&desk, "");
     assert_eq!(
         [&site["name"], &site["rate"], &site["cores"], &site["capacity"]],
-        [&json!("edge-a"), &json!(40_000), &json!(4), &json!(2_147_483_648_u64)]
+        [&json!("edge-a"), &json!(4e4), &json!(4.0), &json!(2_147_483_648.0)]
     );
 
     desk.write("other.csv", "host,\"users, peak\",cpu_milli,memory_mib\nmill,7,1000,1\n");
     let site = first_site(&desk, "--site-table other.csv --column 'devices=users, peak,name=host'");
-    assert_eq!([&site["name"], &site["rate"]], [&json!("mill"), &json!(7000)]);
+    assert_eq!([&site["name"], &site["rate"]], [&json!("mill"), &json!(7e3)]);
     assert_has(&desk.expect(2, &format!("{IMPORT} --column ram=memory_mib")).err, "unknown key \"ram\"");
 }
 
@@ -49,5 +49,5 @@ fn import_guesses_memory_in_bytes_and_no_figure_from_text() {
         "Gateway,RAM (GB),Sensors,Vibration msgs/s,Camera msgs/s,Total msgs/s\ngw-1,1,vib+cam,17,7,24\n",
     );
     desk.expect(0, &format!("{IMPORT} --message-size 1kB"));
-    assert_eq!(first_site(&desk, "")["rate"], 24_000);
+    assert_eq!(first_site(&desk, "")["rate"], 24e3);
 }

@@ -16,15 +16,28 @@ pub struct ReplayStep<'a> {
     traffic: f64,
     moves: usize,
     previous_breaks: bool,
+    objective_value: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<String>,
 }
 
 impl<'a> ReplayStep<'a> {
     /// The headings of `steps.csv`.
-    pub const CSV_HEADER: &'static [&'static str] =
-        &["time", "algorithm", "move_cost", "status", "ru", "traffic", "moves", "previous_breaks"];
+    pub const CSV_HEADER: &'static [&'static str] = &[
+        "time",
+        "algorithm",
+        "move_cost",
+        "status",
+        "ru",
+        "traffic",
+        "moves",
+        "previous_breaks",
+        "objective_value",
+        "plan",
+    ];
 
-    /// The step at a trace's `time`.
-    pub fn new(time: &'a str, algorithm: &'a str, move_cost: f64, step: &Step) -> Self {
+    /// The step at a trace's `time`. `plan` is the name of its plan's file, if that was written.
+    pub fn new(time: &'a str, algorithm: &'a str, move_cost: f64, step: &Step, plan: Option<String>) -> Self {
         Self {
             time,
             algorithm,
@@ -34,7 +47,14 @@ impl<'a> ReplayStep<'a> {
             traffic: step.figures.traffic,
             moves: step.figures.moves,
             previous_breaks: step.previous_breaks,
+            objective_value: step.figures.objective_value,
+            plan,
         }
+    }
+
+    /// Its label in the trace.
+    pub fn time(&self) -> &str {
+        self.time
     }
 
     /// Its row in `steps.csv`.
@@ -48,6 +68,8 @@ impl<'a> ReplayStep<'a> {
             self.traffic.to_string(),
             self.moves.to_string(),
             self.previous_breaks.to_string(),
+            self.objective_value.to_string(),
+            self.plan.clone().unwrap_or_default(),
         ]
     }
 }
@@ -64,11 +86,22 @@ pub struct ReplayTotals<'a> {
     mean_traffic: Option<f64>,
     moves: usize,
     previous_breaks: usize,
+    total_objective: f64,
+    total_objective_at: Vec<PricedTotal>,
+}
+
+/// The same total with moves at another cost, so that algorithms can be compared at one.
+#[derive(Clone, Debug, Serialize)]
+struct PricedTotal {
+    move_cost: f64,
+    total_objective: f64,
 }
 
 impl<'a> ReplayTotals<'a> {
-    /// The totals of an algorithm at one move cost.
-    pub fn new(algorithm: &'a str, move_cost: f64, totals: &Totals) -> Self {
+    /// The totals of an algorithm at its own move cost, and at each of those that are `compared`.
+    pub fn new(algorithm: &'a str, move_cost: f64, totals: &Totals, compared: &[f64]) -> Self {
+        let priced =
+            |&move_cost: &f64| PricedTotal { move_cost, total_objective: totals.total_objective(move_cost) };
         Self {
             algorithm,
             move_cost,
@@ -79,6 +112,8 @@ impl<'a> ReplayTotals<'a> {
             mean_traffic: totals.mean_traffic(),
             moves: totals.moves,
             previous_breaks: totals.previous_breaks,
+            total_objective: totals.total_objective(move_cost),
+            total_objective_at: compared.iter().map(priced).collect(),
         }
     }
 }
