@@ -51,7 +51,7 @@ fn groups(problem: &Problem, placements: &[Placement]) -> String {
     let hidden = shown.split_off(shown.len().min(MOST_GROUPS));
     let mut rows = vec![["Runs at the site", "Sites", "Traffic", "Which"].map(String::from)];
     for Placement { cut, sites, .. } in shown {
-        let rate: f64 = sites.iter().map(|&site| problem.sites().at(site).rate).sum();
+        let rate: f64 = sites.iter().map(|&site| problem.sites().rates()[site]).sum();
         rows.push([
             operators(problem, cut),
             sites.len().to_string(),
@@ -131,7 +131,7 @@ fn fullest(problem: &Problem, placements: &[Placement]) -> String {
     for placement in placements {
         let compute = problem.compute(problem.resource(), placement.cut);
         for &site in placement.sites.iter().filter(|_| compute > 0.0) {
-            let full = problem.sites().at(site).rate * compute / problem.capacity(problem.resource(), site);
+            let full = problem.sites().rates()[site] * compute / problem.capacity(problem.resource(), site);
             if full > top.get(2).map_or(0.0, |third| third.0) {
                 top.insert(top.partition_point(|other| other.0 >= full), (full, site));
                 top.truncate(3);

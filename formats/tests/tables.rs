@@ -200,7 +200,7 @@ fn large_table(odd_row: &str) -> String {
 }
 
 #[test]
-fn threads_change_nothing_that_is_read_from_a_large_table() {
+fn a_large_table_reads_the_same_in_pieces_as_row_by_row() {
     let long_note = format!("noted,1,9,,\"{}\"", "a line of words\n".repeat(20_000));
     for (odd_row, expected) in [
         ("plain,1,9,,", Ok(39_999)),
@@ -212,9 +212,11 @@ fn threads_change_nothing_that_is_read_from_a_large_table() {
         ("comma,\"2,5\",9,,", Err("another decimal mark")),
     ] {
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("sites.csv"), large_table(odd_row)).unwrap();
         std::fs::write(folder.path().join("problem.toml"), format!("{GRAPH}sites = 'sites.csv'")).unwrap();
-        let [one, several] = [1, 3].map(|threads| {
+        // Lines that end in a bare carriage return cannot be split, and so are read one by one.
+        let [one, several] = [("\r", 1), ("\r\n", 3)].map(|(line_end, threads)| {
+            let table = large_table(odd_row).replace("\r\n", line_end);
+            std::fs::write(folder.path().join("sites.csv"), table).unwrap();
             let mut overrides = Overrides::default();
             overrides.threads = Some(threads);
             read_problem_with(folder.path().join("problem.toml"), &overrides)

@@ -106,7 +106,7 @@ fn write_placements(mut out: impl Write, problem: &Problem, plan: &Plan) -> io::
                 out.write_all(&line)?;
                 line.clear();
             }
-            serde_json::to_writer(&mut line, problem.sites().name(site))?;
+            push_string(&mut line, problem.sites().name(site))?;
             line.push(b',');
         }
         line.pop();
@@ -114,4 +114,16 @@ fn write_placements(mut out: impl Write, problem: &Problem, plan: &Plan) -> io::
     }
     out.write_all(&line)?;
     out.write_all(b"\n  ]")
+}
+
+/// Adds a JSON string. Few names have anything to escape.
+#[inline]
+fn push_string(line: &mut Vec<u8>, text: &str) -> io::Result<()> {
+    if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+        return Ok(serde_json::to_writer(line, text)?);
+    }
+    line.push(b'"');
+    line.extend_from_slice(text.as_bytes());
+    line.push(b'"');
+    Ok(())
 }

@@ -1,10 +1,9 @@
 //! Finds the column for each key of a site, and suggests a mapping where some are missing.
 
-use csv::StringRecord;
 use fogcut_words::{quoted, some_of, suggestion};
 
 use super::columns::{ColumnMap, Key};
-use crate::table::trimmed;
+use crate::table::{Row, trimmed};
 use crate::units;
 
 /// Only so many of a row's cells are compared with the keys.
@@ -13,7 +12,7 @@ const MOST_CELLS: usize = 1000;
 const LONGEST_LOOSE_HEADING: usize = 40;
 
 /// How much a row looks like the header: 2 for each key that it heads, and 1 for each that it may.
-pub(super) fn likeness(row: &StringRecord, mapping: &ColumnMap) -> usize {
+pub(super) fn likeness(row: &Row, mapping: &ColumnMap) -> usize {
     let cells = || row.iter().map(trimmed).take(MOST_CELLS);
     let score = |key: Key| match cells().any(|cell| key.unit_in(cell, mapping).is_some()) {
         true => 2,

@@ -75,7 +75,7 @@ impl<'a> SiteRows<'a> {
 
     /// Reads the rest of a table, on so many threads or one for each core.
     pub fn read(self, table: &mut Table, threads: Option<usize>) -> Result<Self, Error> {
-        let is_split = threads != Some(1) && table.is_worth_splitting();
+        let is_split = table.is_worth_splitting();
         let in_pieces = || match threads.filter(|&threads| threads != rayon::current_num_threads()) {
             None => rayon::scope(|_| self.read_in_pieces(table)),
             Some(threads) => {
@@ -146,7 +146,8 @@ impl Labels {
     #[inline]
     fn is_summary(&mut self, name: &str) -> bool {
         let stem = &name[..name.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1)];
-        if stem != self.stem {
+        // Such short texts are compared sooner here than by a call to the C library.
+        if !stem.bytes().eq(self.stem.bytes()) {
             stem.clone_into(&mut self.stem);
             self.is_summary = has_summary_word(stem);
         }

@@ -4,12 +4,11 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use csv::StringRecord;
 use fogcut_words::{quoted, some_of, suggestion};
 
 use super::rows::Rows;
 use super::workbook::{self, Sheet};
-use super::{TableOptions, trimmed};
+use super::{Row, TableOptions, trimmed};
 use crate::files::NOT_TEXT;
 use crate::{Error, limits};
 
@@ -26,14 +25,14 @@ const LIKELY: usize = 2;
 pub(crate) const CERTAIN: usize = usize::MAX;
 
 /// Scores how much a row looks like the header.
-pub(crate) type Likeness<'a> = &'a dyn Fn(&StringRecord) -> usize;
+pub(crate) type Likeness<'a> = &'a dyn Fn(&Row) -> usize;
 
 /// A table that has been read as far as its header.
 pub(super) struct Start {
     pub rows: Rows,
-    pub header: StringRecord,
-    pub above: Vec<StringRecord>,
-    pub below: StringRecord,
+    pub header: Row,
+    pub above: Vec<Row>,
+    pub below: Row,
     pub warning: Option<String>,
 }
 
@@ -44,20 +43,19 @@ struct Candidate {
     /// With no known heading anywhere, the widest row is the one to show the user.
     width: usize,
     rows_above: usize,
-    row_below: StringRecord,
+    row_below: Row,
 }
 
 impl Candidate {
     fn best_of(mut rows: Rows, likeness: Likeness) -> Self {
         let mut best = Self::default();
-        let mut row = StringRecord::new();
+        let mut row = Row::default();
         for rows_above in 0..TITLE_ROWS {
             if best.likeness == CERTAIN || !rows.next(&mut row).unwrap_or(false) {
                 break;
             }
             let width = row.iter().filter(|cell| !trimmed(cell).is_empty()).count();
-            let candidate =
-                Self { likeness: likeness(&row), width, rows_above, row_below: StringRecord::new() };
+            let candidate = Self { likeness: likeness(&row), width, rows_above, row_below: Row::default() };
             if candidate.score() > best.score() {
                 best = candidate;
             } else if rows_above == best.rows_above + 1 {
@@ -142,7 +140,7 @@ fn empty(path: &Path) -> Error {
 
 fn read_to_header(path: &Path, mut rows: Rows, header: Candidate) -> Result<Start, Error> {
     let mut next = || {
-        let mut row = StringRecord::new();
+        let mut row = Row::default();
         let found = rows.next(&mut row).map_err(|cause| rows.error(path, "", cause))?;
         if found { Ok(row) } else { Err(empty(path)) }
     };

@@ -1,8 +1,6 @@
 //! Settles whether a table's `1,250` is 1.25 or 1250, from its other cells.
 
-use csv::StringRecord;
-
-use super::{Table, trimmed};
+use super::{Row, Table, trimmed};
 use crate::Error;
 use crate::number::{self, Decimal, Reading};
 
@@ -80,7 +78,7 @@ impl Table {
     /// Reads the file again, as far as the first cell that shows the decimal mark.
     fn first_mark(&self) -> Option<Decimal> {
         let mut rows = self.rows.restart(&self.path)?;
-        let mut row = StringRecord::new();
+        let mut row = Row::default();
         while rows.next(&mut row).ok()? {
             for cell in self.numeric.iter().filter_map(|&column| row.get(column)) {
                 if let Ok((Reading::Sure(_, Some(mark)), _)) = number::split(trimmed(cell)) {

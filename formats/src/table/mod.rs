@@ -4,6 +4,7 @@ mod header;
 mod marks;
 mod pieces;
 mod quotes;
+mod row;
 mod rows;
 mod workbook;
 mod write;
@@ -12,11 +13,11 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use csv::StringRecord;
 use fogcut_words::{count, quoted};
 
 pub(crate) use self::header::{CERTAIN, Likeness};
 use self::marks::Marks;
+pub(crate) use self::row::Row;
 use self::rows::Rows;
 use self::workbook::Oddity;
 pub(crate) use self::write::text_cell;
@@ -45,10 +46,10 @@ pub(crate) struct Table {
     rows: Rows,
     pub header: Vec<String>,
     /// The titles and whatever else stands above the header.
-    above: Vec<StringRecord>,
+    above: Vec<Row>,
     /// A look at the row below the header, which has yet to be read.
-    pub below: StringRecord,
-    pub row: StringRecord,
+    pub below: Row,
+    pub row: Row,
     /// The columns that are read, in ascending order.
     used: Vec<usize>,
     /// Those of them that hold numbers, and so may show the decimal mark.
@@ -97,8 +98,8 @@ impl Table {
             rows,
             header: Vec::new(),
             above: Vec::new(),
-            below: StringRecord::new(),
-            row: StringRecord::new(),
+            below: Row::default(),
+            row: Row::default(),
             used: Vec::new(),
             numeric: Vec::new(),
             marks: Marks::new(decimal),
@@ -132,7 +133,7 @@ impl Table {
     }
 
     /// Moves to the next row of data, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool, Error> {
         while self.next_row()? {
             if !self.repeats_header() {
@@ -144,13 +145,13 @@ impl Table {
     }
 
     /// Moves to the next row that is not empty, whatever it holds.
-    #[inline]
+    #[inline(always)]
     pub fn next_row(&mut self) -> Result<bool, Error> {
         self.rows.next(&mut self.row).map_err(|cause| self.error(cause))
     }
 
     /// Files that were joined end to end have a header each.
-    #[inline]
+    #[inline(always)]
     pub fn repeats_header(&self) -> bool {
         let is_heading =
             |&column: &usize| self.header.get(column).is_some_and(|own| own == self.cell(column));
@@ -158,10 +159,16 @@ impl Table {
     }
 
     /// Refuses the current row if its cells may not be where, or what, they seem.
-    #[inline]
+    #[inline(always)]
     pub fn check_row(&mut self) -> Result<(), Error> {
+        if self.rows.is_plain(&self.row) { Ok(()) } else { self.check_unusual_row() }
+    }
+
+    fn check_unusual_row(&mut self) -> Result<(), Error> {
         let Some(delimiter) = self.rows.delimiter() else { return self.check_odd_cells() };
-        if let Some(column) = quotes::cell_that_hides_rows(&self.row, delimiter, &self.numeric) {
+        if self.rows.has_line_break()
+            && let Some(column) = quotes::cell_that_hides_rows(&self.row, delimiter, &self.numeric)
+        {
             return Err(self.cell_error(column, quotes::HIDES_ROWS));
         }
         if self.row.len() > self.rows.width() {
@@ -193,13 +200,13 @@ impl Table {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, column: usize) -> &str {
         self.row.get(column).map_or("", trimmed)
     }
 
     /// A cell as a name, without the apostrophe that keeps a spreadsheet from taking it for a formula.
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, column: usize) -> &str {
         let cell = self.cell(column);
         cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell)
@@ -208,13 +215,8 @@ impl Table {
     /// A cell that is only digits, as most of a large table's are. [`number`](Self::number) reads any other.
     #[inline(always)]
     pub fn whole_number(&self, column: usize) -> Option<f64> {
-        let cell = self.row.as_byte_record().get(column)?;
-        if !(1..=EXACT_DIGITS).contains(&cell.len()) {
-            return None;
-        }
-        let append =
-            |value: i64, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + i64::from(digit - b'0'));
-        cell.iter().try_fold(0, append).map(|value| value as f64)
+        let cell = self.row.bytes(column).filter(|cell| cell.len() <= EXACT_DIGITS)?;
+        atoi_simd::parse_pos::<i64, false>(cell).ok().map(|value| value as f64)
     }
 
     /// A cell's number times the `factor` of the unit after it, or `None` if the cell is empty.
@@ -262,7 +264,7 @@ impl Table {
     }
 
     /// Warns if any of the rows above the header look like data, and not like titles.
-    pub fn warn_of_rows_above(&mut self, is_data: impl Fn(&StringRecord) -> bool) {
+    pub fn warn_of_rows_above(&mut self, is_data: impl Fn(&Row) -> bool) {
         let rows = self.above.iter().filter(|row| is_data(row)).count();
         if rows > 0 {
             self.warn(format!("skipped {} of figures above the header", count(rows, "row")));
@@ -275,12 +277,17 @@ impl Table {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn trimmed(cell: &str) -> &str {
     let is_clean = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if is_clean(cell.as_bytes().first()) && is_clean(cell.as_bytes().last()) {
-        return cell;
+        cell
+    } else {
+        trimmed_slowly(cell)
     }
+}
+
+fn trimmed_slowly(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     // A quote after a space is no quote to the CSV parser.
     cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)

@@ -3,7 +3,7 @@
 //! A piece does not know what came before it. So any doubt, such as a line end that may be inside quotes, gives
 //! up the attempt. The caller then reads row by row, which also finds the first fault and its exact place.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -14,9 +14,10 @@ use super::rows::Rows;
 use crate::Error;
 
 /// A piece of this size, and what is read from it, stay in the processor's cache.
-const PIECE_BYTES: u64 = 128 << 10;
+const PIECE_BYTES: u64 = 64 << 10;
+const USUAL_LINE_BYTES: usize = 1 << 10;
 /// Below this size, starting threads costs more than it saves.
-const WORTH_SPLITTING: u64 = 8 * PIECE_BYTES;
+const WORTH_SPLITTING: u64 = 1 << 20;
 /// Threads wait for each other after each batch, so a batch has several pieces for each.
 const PIECES_FOR_A_THREAD: usize = 8;
 
@@ -37,7 +38,7 @@ impl Table {
         let delimiter = self.rows.delimiter()?;
         let mut bytes = BufReader::new(self.rows.rest_of_text(&self.path)?);
         let read_piece = |piece: Vec<u8>| {
-            let mut table = self.with_rows(Rows::of_text(Cursor::new(piece), delimiter));
+            let mut table = self.of_piece(String::from_utf8(piece).ok()?, delimiter);
             let result = read(&mut table).ok()?;
             Some((result, table.marks))
         };
@@ -62,9 +63,11 @@ impl Table {
     }
 
     /// A table with the same header and columns. It has no path, so that it never reads the file again.
-    fn with_rows(&self, mut rows: Rows) -> Self {
+    fn of_piece(&self, piece: String, delimiter: u8) -> Self {
+        let (mut rows, row) = Rows::of_piece(piece, delimiter);
         rows.set_width(self.rows.width());
         Self {
+            row,
             header: self.header.clone(),
             used: self.used.clone(),
             numeric: self.numeric.clone(),
@@ -80,7 +83,7 @@ fn next_batch(bytes: &mut impl BufRead) -> io::Result<Vec<Vec<u8>>> {
 }
 
 fn next_piece(bytes: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut piece = Vec::with_capacity(2 * PIECE_BYTES as usize);
+    let mut piece = Vec::with_capacity(PIECE_BYTES as usize + USUAL_LINE_BYTES);
     bytes.take(PIECE_BYTES).read_to_end(&mut piece)?;
     let rest_of_line = bytes.take(PIECE_BYTES).read_until(b'\n', &mut piece)?;
     if rest_of_line as u64 == PIECE_BYTES {

@@ -1,8 +1,6 @@
 //! Finds quotes that were opened by mistake. To a CSV parser, all that follows one is a single cell.
 
-use csv::StringRecord;
-
-use super::{looks_like_number, trimmed};
+use super::{Row, looks_like_number, trimmed};
 
 /// A line that is put after a file's last. It comes back as a row of its own unless a quote is still open.
 /// Unicode reserves U+FFFF for such uses, so no text holds it.
@@ -18,13 +16,10 @@ pub(super) const HIDES_ROWS: &str = "a quote (\") opens in this cell and closes 
 ///
 /// A note may well run over several lines. It is taken for rows only if, were it not in quotes, every cell
 /// that it gave to a `numeric` column would be a number.
-#[inline]
-pub(super) fn cell_that_hides_rows(row: &StringRecord, delimiter: u8, numeric: &[usize]) -> Option<usize> {
-    memchr::memchr2(b'\n', b'\r', row.as_byte_record().as_slice())?;
-    (0..row.len()).find(|&column| hides_rows(&row[column], column, char::from(delimiter), numeric))
+pub(super) fn cell_that_hides_rows(row: &Row, delimiter: u8, numeric: &[usize]) -> Option<usize> {
+    row.iter().enumerate().position(|(column, cell)| hides_rows(cell, column, char::from(delimiter), numeric))
 }
 
-#[cold]
 fn hides_rows(cell: &str, column: usize, delimiter: char, numeric: &[usize]) -> bool {
     let Some((own_line, rest)) = cell.split_once(['\n', '\r']) else { return false };
     let next_line = rest.split(['\n', '\r']).find(|line| !line.is_empty()).unwrap_or("");

@@ -9,8 +9,8 @@ use csv::StringRecord;
 use fogcut_words::quoted;
 
 use super::quotes::{END_LINE, END_MARK, NEVER_CLOSED};
-use super::trimmed;
 use super::workbook::{OddCells, Sheet};
+use super::{Row, trimmed};
 use crate::files::{self, NOT_TEXT};
 use crate::{Error, limits};
 
@@ -37,7 +37,15 @@ impl Read for RowLimit {
 }
 
 enum Source {
-    Text { reader: Box<csv::Reader<RowLimit>>, delimiter: u8 },
+    Text {
+        reader: Box<csv::Reader<RowLimit>>,
+        record: StringRecord,
+        delimiter: u8,
+    },
+    /// A piece of text with no quotes, which the [`Row`] holds whole.
+    Lines {
+        delimiter: u8,
+    },
     Sheet(Arc<Sheet>),
 }
 
@@ -62,7 +70,19 @@ impl Rows {
         let limited = RowLimit { bytes: Box::new(bytes.chain(END_LINE.as_bytes())), left: limits::ROW_BYTES };
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter).buffer_capacity(BUFFER_BYTES);
-        Self::new(Source::Text { reader: Box::new(builder.from_reader(limited)), delimiter })
+        Self::new(Source::Text {
+            reader: Box::new(builder.from_reader(limited)),
+            record: StringRecord::new(),
+            delimiter,
+        })
+    }
+
+    /// The rows of a piece of text, and the row to read them into.
+    pub fn of_piece(piece: String, delimiter: u8) -> (Self, Row) {
+        if memchr::memchr(b'"', piece.as_bytes()).is_some() || piece.contains(END_MARK) {
+            return (Self::of_text(io::Cursor::new(piece), delimiter), Row::default());
+        }
+        (Self::new(Source::Lines { delimiter }), Row::before_lines(piece, delimiter))
     }
 
     pub fn of_sheet(sheet: Arc<Sheet>) -> Self {
@@ -86,9 +106,10 @@ impl Rows {
     pub fn restart(&self, path: &Path) -> Option<Self> {
         let mut rows = match &self.source {
             Source::Text { delimiter, .. } => Self::of_text(reopen(path)?, *delimiter),
+            Source::Lines { .. } => return None,
             Source::Sheet(sheet) => Self::of_sheet(sheet.clone()),
         };
-        while rows.taken < self.header && rows.next(&mut StringRecord::new()).ok()? {}
+        while rows.taken < self.header && rows.next(&mut Row::default()).ok()? {}
         Some(rows)
     }
 
@@ -104,14 +125,14 @@ impl Rows {
     #[inline]
     pub fn delimiter(&self) -> Option<u8> {
         match self.source {
-            Source::Text { delimiter, .. } => Some(delimiter),
+            Source::Text { delimiter, .. } | Source::Lines { delimiter } => Some(delimiter),
             Source::Sheet(_) => None,
         }
     }
 
     fn sheet(&self) -> Option<&Sheet> {
         match &self.source {
-            Source::Text { .. } => None,
+            Source::Text { .. } | Source::Lines { .. } => None,
             Source::Sheet(sheet) => Some(sheet),
         }
     }
@@ -126,24 +147,46 @@ impl Rows {
         row.map_or(&[], |row| &row.odd_cells)
     }
 
-    /// Reads the next row that is not empty.
+    /// Whether a cell of the current row runs over several lines.
     #[inline]
-    pub fn next(&mut self, row: &mut StringRecord) -> Result<bool, String> {
+    pub fn has_line_break(&self) -> bool {
+        let Source::Text { record, .. } = &self.source else { return false };
+        memchr::memchr2(b'\n', b'\r', record.as_slice().as_bytes()).is_some()
+    }
+
+    /// Whether the current row is one line of text, with no more cells than the header.
+    #[inline(always)]
+    pub fn is_plain(&self, row: &Row) -> bool {
+        self.delimiter().is_some() && row.len() <= self.width && !self.has_line_break()
+    }
+
+    /// Reads the next row that is not empty.
+    #[inline(always)]
+    pub fn next(&mut self, row: &mut Row) -> Result<bool, String> {
         loop {
-            let found = match &mut self.source {
-                Source::Text { reader, .. } => {
-                    self.start = reader.position().byte();
-                    read_row(reader, row)?
-                }
-                Source::Sheet(sheet) => {
-                    sheet.rows.get(self.taken).map(|found| row.clone_from(&found.cells)).is_some()
-                }
+            let found = match self.source {
+                Source::Lines { delimiter } => row.next_line(delimiter),
+                Source::Text { .. } | Source::Sheet(_) => self.copy_next(row)?,
             };
             self.taken += usize::from(found);
-            if !found || row.iter().any(|cell| !trimmed(cell).is_empty()) {
+            let starts_with_text =
+                row.bytes(0).and_then(<[u8]>::first).is_some_and(u8::is_ascii_alphanumeric);
+            if !found || starts_with_text || !is_blank(row) {
                 return Ok(found);
             }
         }
+    }
+
+    fn copy_next(&mut self, row: &mut Row) -> Result<bool, String> {
+        let cells = match &mut self.source {
+            Source::Text { reader, record, .. } => {
+                self.start = reader.position().byte();
+                read_row(reader, record)?.then_some(&*record)
+            }
+            Source::Sheet(sheet) => sheet.rows.get(self.taken).map(|found| &found.cells),
+            Source::Lines { .. } => None,
+        };
+        Ok(cells.map(|cells| row.fill(cells)).is_some())
     }
 
     /// An error in the current row. `column` is the rest of the place, or empty.
@@ -170,6 +213,10 @@ impl Rows {
         }
         line
     }
+}
+
+fn is_blank(row: &Row) -> bool {
+    row.iter().all(|cell| trimmed(cell).is_empty())
 }
 
 #[inline]

@@ -19,10 +19,10 @@ pub(super) struct Sheet {
     pub name: String,
     pub is_hidden: bool,
     /// Those that are not empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<SheetRow>,
 }
 
-pub(super) struct Row {
+pub(super) struct SheetRow {
     /// From 1, as a spreadsheet shows it.
     pub number: usize,
     pub cells: StringRecord,
@@ -135,9 +135,9 @@ pub(super) fn sheets(path: &Path, wanted: Option<&str>) -> Result<Vec<Arc<Sheet>
 }
 
 /// Cells stream in, so one far-off cell allocates no grid.
-fn read_rows(workbook: &mut Workbook, sheet: &str, usage: &mut Usage) -> Result<Vec<Row>, Fault> {
+fn read_rows(workbook: &mut Workbook, sheet: &str, usage: &mut Usage) -> Result<Vec<SheetRow>, Fault> {
     let mut reader = workbook.worksheet_cells_reader(sheet)?;
-    let mut rows: Vec<Row> = Vec::new();
+    let mut rows: Vec<SheetRow> = Vec::new();
     let mut was_calculated = false;
     while let Some(cell) = reader.next_cell_with_formula_metadata()? {
         let is_formula = cell.formula.is_some();
@@ -148,7 +148,7 @@ fn read_rows(workbook: &mut Workbook, sheet: &str, usage: &mut Usage) -> Result<
         }
         let number = cell.pos.0 as usize + 1;
         let column = cell.pos.1 as usize;
-        let new_row = || Row { number, cells: StringRecord::new(), odd_cells: Vec::new() };
+        let new_row = || SheetRow { number, cells: StringRecord::new(), odd_cells: Vec::new() };
         let mut row = rows.pop_if(|last| last.number == number).unwrap_or_else(new_row);
         usage.add(1 + column.saturating_sub(row.cells.len()), text.len())?;
         (row.cells.len()..column).for_each(|_| row.cells.push_field(""));
@@ -169,7 +169,7 @@ fn read_rows(workbook: &mut Workbook, sheet: &str, usage: &mut Usage) -> Result<
 }
 
 /// Gives each row of a merged cell its value. The file holds that only in the top left corner.
-fn spread(rows: &mut [Row], merged: Dimensions, usage: &mut Usage) -> Result<(), Fault> {
+fn spread(rows: &mut [SheetRow], merged: Dimensions, usage: &mut Usage) -> Result<(), Fault> {
     let top = merged.start.0 as usize + 1;
     let bottom = merged.end.0 as usize + 1;
     let left = merged.start.1 as usize;

@@ -1,12 +1,10 @@
 //! What the headings of a trace's table mean.
 
-use csv::StringRecord;
-
 use super::TraceOptions;
 use super::series::{Matcher, Series};
 use super::times::Clock;
 use crate::problem::split_rate_heading;
-use crate::table::{CERTAIN, Table, folded, looks_like_number, trimmed};
+use crate::table::{CERTAIN, Row, Table, folded, looks_like_number, trimmed};
 
 /// Headings as [`folded`] leaves them, the likeliest first.
 const TIME: [&str; 12] =
@@ -100,7 +98,7 @@ pub(super) fn no_such_column(flag: &str, wanted: &str, header: &[String]) -> Str
 }
 
 /// How much a row looks like the header: 1 for each site that it names, and 2 for each usual heading.
-pub(super) fn likeness(row: &StringRecord, matcher: &Matcher, options: &TraceOptions) -> usize {
+pub(super) fn likeness(row: &Row, matcher: &Matcher, options: &TraceOptions) -> usize {
     if is_influx(row.iter().map(trimmed)) {
         return CERTAIN;
     }
@@ -129,7 +127,7 @@ pub(super) fn likeness(row: &StringRecord, matcher: &Matcher, options: &TraceOpt
 }
 
 /// Whether a row has a time and a reading, or several readings.
-pub(super) fn is_data(row: &StringRecord) -> bool {
+pub(super) fn is_data(row: &Row) -> bool {
     let readings = row.iter().filter(|cell| looks_like_number(cell)).count();
     readings >= 2 || (readings == 1 && row.iter().any(|cell| Clock::is_date(trimmed(cell))))
 }

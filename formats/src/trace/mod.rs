@@ -26,7 +26,7 @@ use self::values::Values;
 use self::wide::Wide;
 pub use self::write::write_trace;
 use crate::files::{self, has_extension};
-use crate::table::{Table, TableOptions};
+use crate::table::{Row, Table, TableOptions};
 use crate::{Error, ProblemFile, Warning};
 
 /// The load at one time of a [`Trace`].
@@ -87,7 +87,7 @@ impl Trace {
             sheet: options.sheet.as_deref(),
             sheet_flag: "--trace-sheet",
         };
-        let likeness = |row: &csv::StringRecord| headings::likeness(row, &matcher, options);
+        let likeness = |row: &Row| headings::likeness(row, &matcher, options);
         let mut table = if has_extension(path, "xlsx") {
             Table::open(path, table_options, &likeness)?
         } else {

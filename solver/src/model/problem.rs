@@ -290,6 +290,7 @@ impl Problem {
     }
 
     /// How much of a resource a site has; infinite where the figure is missing.
+    #[inline]
     pub fn capacity(&self, resource: Resource, site: usize) -> f64 {
         let sites = &self.sites;
         let capacity = match resource {

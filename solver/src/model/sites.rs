@@ -2,10 +2,14 @@
 
 use std::hash::BuildHasher;
 
+use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
+
+/// With this many bits for each name, about one in 16 shares its hash by chance.
+const BITS_FOR_A_NAME: usize = 16;
 
 /// One site's figures, on their way into or out of [`Sites`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -339,7 +343,21 @@ impl Sites {
         {
             return None;
         }
-        let mut seen = hashbrown::HashSet::with_capacity(self.len());
-        (0..self.len()).find(|&site| !seen.insert(self.name(site)))
+        let mut seen = hashbrown::HashSet::new();
+        self.possible_repeats().into_iter().find(|&site| !seen.insert(self.name(site)))
+    }
+
+    /// The sites whose name's hash another's shares, in order. A set of all names would miss the cache at each
+    /// one, where a bit for each hash does not.
+    fn possible_repeats(&self) -> Vec<usize> {
+        let bits = (BITS_FOR_A_NAME * self.len()).next_power_of_two();
+        let hasher = DefaultHashBuilder::default();
+        let hash = |site| (hasher.hash_one(self.name(site)) as usize & (bits - 1)) as u32;
+        let hashes: Vec<u32> = (0..self.len()).map(hash).collect();
+        let mut seen = FixedBitSet::with_capacity(bits);
+        let shared: Vec<u32> = hashes.iter().copied().filter(|&hash| seen.put(hash as usize)).collect();
+        seen.clear();
+        seen.extend(shared.into_iter().map(|hash| hash as usize));
+        (0..self.len()).filter(|&site| seen.contains(hashes[site] as usize)).collect()
     }
 }
