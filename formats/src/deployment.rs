@@ -13,7 +13,7 @@ use crate::problem::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
 use crate::problem::warnings;
 use crate::text::{Step, Text};
 use crate::value::{Count, LayerName, Name, Rate, Ratio, Time, plain};
-use crate::{Error, FileKind, Warning, version};
+use crate::{Error, FileKind, Warning};
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -200,7 +200,7 @@ impl DeploymentFile {
             delay: (link.delay > 0.0).then_some(Time(link.delay)),
         };
         Ok(Shape {
-            format: Some(version::FIRST),
+            format: Some(graph::oldest_format(&sources, &operators, &sinks)),
             name: self.name.as_deref().map(Into::into),
             send_speed: deployment.send_speed().map(Rate),
             machines: deployment.machines().iter().map(machine).collect(),

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 /// Every kind starts here. A file is written in the oldest version that can hold it, so that older releases open it.
 pub(crate) const FIRST: u64 = 1;
+pub(crate) const SECOND: u64 = 2;
 
 /// A kind of stored file. Each has versions of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,9 +28,9 @@ impl FileKind {
     /// The values of `format` that this release reads. Later releases only ever raise the end.
     pub fn versions(self) -> RangeInclusive<u64> {
         match self {
-            Self::Problem => FIRST..=2,
+            Self::Problem => FIRST..=SECOND,
             Self::Plan => FIRST..=1,
-            Self::Deployment => FIRST..=1,
+            Self::Deployment => FIRST..=SECOND,
             Self::Suite => FIRST..=1,
             Self::Results => FIRST..=1,
             Self::BrokerSettings => FIRST..=1,

@@ -5,6 +5,7 @@ use fogcut_deploy::Flow;
 use fogcut_formats::files::{has_extension, read_text};
 use fogcut_formats::import::{Imported, parse_job};
 use fogcut_formats::units::Dimension;
+use fogcut_solver::Application;
 use fogcut_words::count;
 
 use crate::options::{TableArgs, positive};
@@ -63,6 +64,15 @@ fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
     Ok(folder.and_then(|folder| table.strip_prefix(folder).ok()).unwrap_or(&table).display().to_string())
 }
 
+fn assumed_figures(application: &Application) -> usize {
+    let operators = application.operators();
+    let inputs = operators.iter().flat_map(|operator| &operator.inputs);
+    let inputs = inputs.chain(application.sinks().iter().flat_map(|sink| &sink.inputs));
+    operators.iter().map(|operator| operator.assumed.len()).sum::<usize>()
+        + inputs.filter(|input| input.assumed).count()
+        + application.sources().iter().filter(|source| source.assumed).count()
+}
+
 impl DraftArgs {
     /// Refuses an output that would replace an input, or that could not be read back.
     pub fn check_output(&self, files: &[&PathBuf]) -> Result<()> {
@@ -100,8 +110,7 @@ impl DraftArgs {
                 }),
             );
         }
-        let guesses: usize =
-            draft.application.operators().iter().map(|operator| operator.assumed.len()).sum();
+        let guesses = assumed_figures(&draft.application);
         warnings.extend((guesses > 0).then(|| {
             format!("marked as assumed: {} that the input does not give", count(guesses, "figure"))
         }));

@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use fogcut_words::quoted;
-use hashbrown::HashMap;
+use fogcut_words::{quoted, some_of};
+use hashbrown::{HashMap, HashSet};
 
 use super::sketch::{Part, Role, Sketch, repartition_barrier, too_large};
 use crate::Error;
 
 /// Each pattern is tried on each topic that the job writes, so their product is bounded.
 const MOST_MATCHES: usize = 1_000_000;
+
+/// How the DSL starts the name of a child of a branch that has no name of its own.
+const BRANCH_CHILD: &str = "KSTREAM-BRANCHCHILD-";
 
 struct Node<'a> {
     line: usize,
@@ -24,6 +27,14 @@ fn names(list: &str) -> impl Iterator<Item = &str> {
 
 fn list(detail: &str) -> Option<&str> {
     detail.strip_prefix('[')?.strip_suffix(']')
+}
+
+/// The topics that a source lists, or `None` if it has a pattern. A pattern can stand in square brackets too, as
+/// `[a-z]+-[0-9]` does, but has characters that Kafka allows in no topic's name.
+fn topics(detail: &str) -> Option<HashSet<&str>> {
+    let topics: HashSet<&str> = names(list(detail)?).collect();
+    let is_legal = |topic: &&str| topic.chars().all(|c| c.is_ascii_alphanumeric() || ".-_".contains(c));
+    topics.iter().all(is_legal).then_some(topics)
 }
 
 pub(super) fn read(path: &Path, text: &str) -> Result<Sketch, Error> {
@@ -106,9 +117,44 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Sketch, Error> {
                 .then(|| "it ends the stream, so its work is a side effect".into()),
         };
     }
+    split_branches(&mut sketch);
     join_topics(path, &mut sketch, &nodes)?;
     leave_out_global_topics(&mut sketch, &nodes);
     Ok(sketch)
+}
+
+/// A branch sends each record to one child, where any other processor sends it to all. The text does not say which
+/// a processor is, but the DSL names a branch's children after it, or else with a prefix of their own.
+fn split_branches(sketch: &mut Sketch) {
+    let mut children = vec![Vec::new(); sketch.parts.len()];
+    for (child, part) in sketch.parts.iter().enumerate() {
+        part.inputs.iter().for_each(|&(parent, _)| children[parent].push(child));
+    }
+    let mut branches = Vec::new();
+    for (parent, children) in children.iter().enumerate().filter(|(_, children)| children.len() > 1) {
+        let name = sketch.parts[parent].name.clone();
+        let is_stateless =
+            sketch.parts[parent].role == Role::Operator && sketch.parts[parent].barrier.is_none();
+        let is_arm = |&child: &usize| {
+            let part = &sketch.parts[child];
+            let is_named_so = part.name.starts_with(&name) || part.name.starts_with(BRANCH_CHILD);
+            is_named_so && part.role == Role::Operator && part.inputs.len() == 1
+        };
+        if !is_stateless || !children.iter().all(is_arm) {
+            continue;
+        }
+        for &child in children {
+            sketch.parts[child].inputs[0].1 = 1.0 / children.len() as f64;
+        }
+        sketch.parts[parent].output_is_assumed = true;
+        branches.push(name);
+    }
+    if !branches.is_empty() {
+        sketch.warnings.push(format!(
+            "{} is taken for a branch, and assumed to split its records evenly; give each child its share",
+            some_of(branches)
+        ));
+    }
 }
 
 /// Joins sub-topologies wherever the job reads a topic that it writes.
@@ -120,8 +166,7 @@ fn join_topics(path: &Path, sketch: &mut Sketch, nodes: &[Node]) -> Result<(), E
         return Err(too_large(path));
     }
     for source in sources {
-        let topics: Option<hashbrown::HashSet<&str>> =
-            list(nodes[source].detail).map(|topics| names(topics).collect());
+        let topics = topics(nodes[source].detail);
         let pattern = topics.is_none().then(|| {
             regex_lite::RegexBuilder::new(&format!("^(?:{})$", nodes[source].detail))
                 .size_limit(1 << 16)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fogcut_solver::{Application, Input, Objective, Operator, OperatorFigure, Sink, Source, limits};
 use fogcut_words::quoted;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::Imported;
 use crate::{Draft, Error};
@@ -43,6 +43,8 @@ pub struct Part {
     pub volume: Option<f64>,
     /// Why it is not replicable; for a relay, why its readers are not.
     pub barrier: Option<String>,
+    /// Whether what it emits is a guess: its selectivity or volume and, if it has several readers, their shares.
+    pub output_is_assumed: bool,
 }
 
 impl Part {
@@ -112,25 +114,9 @@ impl Sketch {
             return Err(Error::new(path, "the job has no operators"));
         }
         self.name_uniquely();
-        let of_role = |role| self.parts.iter().filter(move |part| part.role == role);
-        let total: Option<f64> =
-            of_role(Role::Source).map(|part| part.volume).sum::<Option<f64>>().filter(|&total| total > 0.0);
-        let several = of_role(Role::Source).count() > 1;
-        let source = |part: &Part| {
-            let mut source = Source::new(&part.name);
-            source.share =
-                part.volume.zip(total).filter(|_| several).map(|(volume, total)| rounded(volume / total));
-            source
-        };
-        let slowest = self.parts.iter().filter_map(|part| part.speed).reduce(f64::min);
-        let operators = of_role(Role::Operator).map(|part| self.operator(part, slowest));
-        let sinks = of_role(Role::Sink).map(|part| Sink::new(&part.name, self.inputs(part)));
-        let application = Application::new(of_role(Role::Source).map(source), operators, sinks);
-
-        let mut draft = Draft::from(application.map_err(|fault| Error::new(path, fault))?);
-        if several && total.is_none() {
-            self.warnings.push("the sources are assumed to split each site's stream evenly; give each a share if they do not".into());
-        }
+        let sources = self.sources();
+        let application = self.application(sources).map_err(|fault| Error::new(path, fault))?;
+        let mut draft = Draft::from(application);
         (draft.name, draft.objective) = (self.name, Objective::Traffic);
         draft.comments.push(
             "A figure under `assumed` is a guess, and is warned of until you change the figure itself."
@@ -144,20 +130,62 @@ impl Sketch {
         })
     }
 
-    fn inputs(&self, part: &Part) -> Vec<Input> {
-        part.inputs
-            .iter()
-            .map(|&(from, share)| (self.parts[from].name.as_str(), rounded(share)).into())
-            .collect()
+    fn of_role(&self, role: Role) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(move |part| part.role == role)
     }
 
-    fn operator(&self, part: &Part, slowest: Option<f64>) -> Operator {
-        let mut operator = Operator::new(&part.name, self.inputs(part)).replicable(part.barrier.is_none());
+    /// The sources, with shares if there are several and each has a volume.
+    fn sources(&mut self) -> Vec<Source> {
+        let mut sources: Vec<Source> =
+            self.of_role(Role::Source).map(|part| Source::new(&part.name)).collect();
+        if sources.len() == 1 {
+            return sources;
+        }
+        let total: Option<f64> = self.of_role(Role::Source).map(|part| part.volume).sum();
+        let Some(total) = total.filter(|&total| total > 0.0) else {
+            self.warnings.push("the sources are assumed to split each site's stream evenly; give each a share if they do not".into());
+            return sources;
+        };
+        // Every share rests on the total, so one guessed volume makes guesses of them all.
+        let is_assumed = self.of_role(Role::Source).any(|part| part.output_is_assumed);
+        for (source, part) in sources.iter_mut().zip(self.of_role(Role::Source)) {
+            source.share = part.volume.map(|volume| rounded(volume / total));
+            source.assumed = is_assumed;
+        }
+        sources
+    }
+
+    fn application(&self, sources: Vec<Source>) -> Result<Application, fogcut_solver::Error> {
+        let readers = self.reader_counts();
+        let input = |&(from, share): &(usize, f64)| {
+            let mut input = Input::from((self.parts[from].name.as_str(), rounded(share)));
+            input.assumed = self.parts[from].output_is_assumed && readers[from] > 1;
+            input
+        };
+        let inputs = |part: &Part| part.inputs.iter().map(input).collect::<Vec<_>>();
+        let slowest = self.parts.iter().filter_map(|part| part.speed).reduce(f64::min);
+        let operators = self.of_role(Role::Operator).map(|part| Self::operator(part, inputs(part), slowest));
+        let sinks = self.of_role(Role::Sink).map(|part| Sink::new(&part.name, inputs(part)));
+        Application::new(sources, operators, sinks)
+    }
+
+    /// How many edges leave each part, other than to relays.
+    fn reader_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.parts.len()];
+        let readers = self.parts.iter().filter(|part| part.role != Role::Relay);
+        for &(from, _) in readers.flat_map(|part| &part.inputs) {
+            counts[from] += 1;
+        }
+        counts
+    }
+
+    fn operator(part: &Part, inputs: Vec<Input>, slowest: Option<f64>) -> Operator {
+        let mut operator = Operator::new(&part.name, inputs).replicable(part.barrier.is_none());
         (operator.selectivity, operator.cost) =
             (part.selectivity.map_or(1.0, rounded), part.cost.or(Some(1.0)));
         operator.speed = part.speed.or(slowest).map(rounded);
         let guessed = [
-            (OperatorFigure::Selectivity, part.selectivity),
+            (OperatorFigure::Selectivity, part.selectivity.filter(|_| !part.output_is_assumed)),
             (OperatorFigure::Cost, part.cost),
             (OperatorFigure::Speed, part.speed.or(slowest.is_none().then_some(0.0))),
         ];
@@ -196,11 +224,9 @@ impl Sketch {
 
     /// Gives a source to an operator that reads nothing, and a sink to one that nothing reads.
     fn close_ends(&mut self) {
-        let readers = self.parts.iter().filter(|part| part.role != Role::Relay);
-        let read: HashSet<usize> = readers.flat_map(|part| &part.inputs).map(|input| input.0).collect();
-        for index in 0..self.parts.len() {
+        for (index, readers) in self.reader_counts().into_iter().enumerate() {
             let Part { name, role, inputs, .. } = self.parts[index].clone();
-            if role == Role::Operator && !read.contains(&index) {
+            if role == Role::Operator && readers == 0 {
                 self.add(Part {
                     inputs: vec![(index, 1.0)],
                     ..Part::new(&format!("{name} (output)"), Role::Sink)

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::value::{Name, Rate, Ratio, ShortOr, Time, plain};
+use crate::version;
 
 /// Where a stream enters the application, at every site.
 #[skip_serializing_none]
@@ -15,13 +16,29 @@ pub(crate) struct SourceEntry {
     pub name: Name,
     /// Its part of a site's stream. Give every source one, or none for an even split.
     pub share: Option<Ratio>,
+    assumed: Option<AssumedShare>,
     /// In a deployment: the machine of each replica.
     pub on: Option<Vec<Name>>,
     /// In a deployment: the rate on each machine.
     pub rate: Option<Rate>,
 }
 
+/// The guess that a share was written with. It is warned of while the share still has that value.
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AssumedShare {
+    share: Ratio,
+}
+
+impl AssumedShare {
+    fn still_stands(guess: Option<&Self>, share: Option<f64>) -> bool {
+        guess.is_some_and(|guess| Some(guess.share.0) == share)
+    }
+}
+
 /// An edge that carries only a part of what its upstream node emits.
+#[skip_serializing_none]
 #[derive(Debug, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -29,6 +46,7 @@ pub(crate) struct SharedInput {
     from: Name,
     /// The default is 1, a full copy.
     share: Option<Ratio>,
+    assumed: Option<AssumedShare>,
 }
 
 /// The guesses that an operator was written with. Each is warned of while the figure still has that value.
@@ -88,16 +106,38 @@ pub(crate) struct SinkEntry {
 fn inputs(entries: &[ShortOr<SharedInput>]) -> impl Iterator<Item = Input> {
     entries.iter().map(|entry| match entry {
         ShortOr::Short(name) => name.0.as_str().into(),
-        ShortOr::Long(input) => (input.from.0.as_str(), plain(input.share).unwrap_or(1.0)).into(),
+        ShortOr::Long(entry) => {
+            let mut input = Input::from((entry.from.0.as_str(), plain(entry.share).unwrap_or(1.0)));
+            input.assumed = AssumedShare::still_stands(entry.assumed.as_ref(), Some(input.share));
+            input
+        }
     })
 }
 
 fn input_entries(inputs: &[Input]) -> Vec<ShortOr<SharedInput>> {
-    let entry = |input: &Input| match input.from.as_str().into() {
-        from if input.share == 1.0 => ShortOr::Short(from),
-        from => ShortOr::Long(SharedInput { from, share: Some(Ratio(input.share)) }),
+    let entry = |input: &Input| {
+        let from = input.from.as_str().into();
+        if input.share == 1.0 && !input.assumed {
+            return ShortOr::Short(from);
+        }
+        let share = Ratio(input.share);
+        let assumed = input.assumed.then_some(AssumedShare { share });
+        ShortOr::Long(SharedInput { from, share: Some(share), assumed })
     };
     inputs.iter().map(entry).collect()
+}
+
+/// The oldest format that has all the keys of these nodes.
+pub(crate) fn oldest_format(
+    sources: &[SourceEntry],
+    operators: &[OperatorEntry],
+    sinks: &[SinkEntry],
+) -> u64 {
+    let operator_inputs = operators.iter().flat_map(|operator| &operator.inputs);
+    let mut inputs = operator_inputs.chain(sinks.iter().flat_map(|sink| &sink.inputs));
+    let has_assumed_share = sources.iter().any(|source| source.assumed.is_some())
+        || inputs.any(|input| matches!(input, ShortOr::Long(input) if input.assumed.is_some()));
+    if has_assumed_share { version::SECOND } else { version::FIRST }
 }
 
 impl OperatorEntry {
@@ -151,6 +191,7 @@ pub(crate) fn application(
     let source = |entry: &SourceEntry| {
         let mut source = Source::new(&entry.name.0);
         source.share = plain(entry.share);
+        source.assumed = AssumedShare::still_stands(entry.assumed.as_ref(), source.share);
         source
     };
     let sink = |entry: &SinkEntry| {
@@ -167,6 +208,7 @@ pub(crate) fn entries(application: &Application) -> (Vec<SourceEntry>, Vec<Opera
     let source = |source: &Source| SourceEntry {
         name: source.name.as_str().into(),
         share: source.share.map(Ratio),
+        assumed: source.share.filter(|_| source.assumed).map(|share| AssumedShare { share: Ratio(share) }),
         on: None,
         rate: None,
     };

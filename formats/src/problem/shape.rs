@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::graph::{OperatorEntry, SinkEntry, SourceEntry};
+use super::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
 use crate::value::{Count, DecimalMark, Name, ObjectiveName, Rate, Ratio, ResourceName, ShortOr, Size, Time};
 use crate::version;
 
@@ -55,7 +55,10 @@ pub(crate) struct ProblemShape {
 impl ProblemShape {
     /// The oldest format that has all its keys.
     pub fn oldest_format(&self) -> u64 {
-        if self.sheet.is_some() { 2 } else { version::FIRST }
+        if self.sheet.is_some() {
+            return version::SECOND;
+        }
+        graph::oldest_format(&self.sources, &self.operators, &self.sinks)
     }
 }
 

@@ -105,14 +105,21 @@ fn odd_graph(application: &Application) -> Vec<String> {
 
 /// A warning for each kind of figure that still has its guessed value.
 pub(crate) fn assumed(application: &Application) -> impl Iterator<Item = String> {
-    [OperatorFigure::Selectivity, OperatorFigure::Cost, OperatorFigure::Speed].into_iter().filter_map(
-        |figure| {
-            let guessed =
-                application.operators().iter().filter(|operator| operator.assumed.contains(&figure));
-            let names = some_of(guessed.map(|operator| &operator.name));
-            (!names.is_empty()).then(|| is_assumed(&format!("{} of {names}", figure.name())))
-        },
-    )
+    let operators = application.operators();
+    let figures = [OperatorFigure::Selectivity, OperatorFigure::Cost, OperatorFigure::Speed].map(|figure| {
+        let guessed = operators.iter().filter(|operator| operator.assumed.contains(&figure));
+        (format!("{} of", figure.name()), some_of(guessed.map(|operator| &operator.name)))
+    });
+    let sources = application.sources().iter().filter(|source| source.assumed).map(|source| &source.name);
+    let readers = operators.iter().map(|operator| (&operator.name, &operator.inputs));
+    let readers = readers.chain(application.sinks().iter().map(|sink| (&sink.name, &sink.inputs)));
+    let readers = readers.filter(|(_, inputs)| inputs.iter().any(|input| input.assumed));
+    let shares = [
+        ("share of".into(), some_of(sources)),
+        ("share of an input of".into(), some_of(readers.map(|(name, _)| name))),
+    ];
+    let guesses = figures.into_iter().chain(shares).filter(|(_, names)| !names.is_empty());
+    guesses.map(|(figure, names)| is_assumed(&format!("{figure} {names}")))
 }
 
 fn is_assumed(figure: &str) -> String {

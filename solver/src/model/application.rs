@@ -238,7 +238,7 @@ impl Application {
             if inputs.is_empty() {
                 return Err(owner.error("inputs", "it has no inputs"));
             }
-            for (entry, Input { from: name, share }) in inputs.iter().enumerate() {
+            for (entry, Input { from: name, share, .. }) in inputs.iter().enumerate() {
                 let fault = |cause: String| owner.error("inputs", cause).entry(entry);
                 owner.non_negative("share", *share).map_err(|error| error.key("inputs").entry(entry))?;
                 match self.find(name) {

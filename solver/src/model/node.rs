@@ -8,12 +8,14 @@ pub struct Source {
     pub name: String,
     /// Its part of a site's stream. Give every source one, or none for an even split.
     pub share: Option<f64>,
+    /// Whether the share is a guess. It changes no result.
+    pub assumed: bool,
 }
 
 impl Source {
     /// A source with an even share of the stream.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), share: None }
+        Self { name: name.into(), share: None, assumed: false }
     }
 
     /// Sets its part of a site's stream.
@@ -31,6 +33,8 @@ pub struct Input {
     pub from: String,
     /// The part of that node's output that the edge carries.
     pub share: f64,
+    /// Whether the share is a guess. It changes no result.
+    pub assumed: bool,
 }
 
 impl From<&str> for Input {
@@ -47,7 +51,7 @@ impl From<String> for Input {
 
 impl<S: Into<String>> From<(S, f64)> for Input {
     fn from((from, share): (S, f64)) -> Self {
-        Self { from: from.into(), share }
+        Self { from: from.into(), share, assumed: false }
     }
 }
 
