@@ -14,5 +14,5 @@ pub const ROW_BYTES: u64 = 128 << 20;
 pub const WORKBOOK_BYTES: u64 = 64 << 20;
 /// Cells in a worksheet, counting the blanks to the left of each row's last.
 pub const WORKSHEET_CELLS: usize = 20_000_000;
-/// Levels of subgraphs and brackets in a DOT file. TOML allows 80 and JSON 128.
-pub const NESTING: usize = 8;
+/// Levels of subgraphs in a DOT file. TOML allows 80 and JSON 128.
+pub const NESTING: usize = 64;

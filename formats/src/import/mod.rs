@@ -47,14 +47,14 @@ pub fn read_job(path: impl AsRef<Path>) -> Result<Imported, Error> {
 /// As for [`read_job`].
 pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> {
     let text = &*tidied(text);
-    let (path, starts) = (path.as_ref(), |word: &str| {
-        text.lines().any(|line| line.trim_start().to_lowercase().starts_with(word))
-    });
+    let path = path.as_ref();
+    let is_topology =
+        || text.lines().any(|line| line.trim_start().to_lowercase().starts_with("sub-topology"));
     let sketch = if text.trim_start().starts_with('{') {
         flink::read(&Text::new(path, text).into_json())?
-    } else if starts("digraph") || starts("strict") || starts("graph") {
+    } else if dot::is_dot(text) {
         dot::read(path, text)?
-    } else if starts("sub-topology") {
+    } else if is_topology() {
         kafka::read(path, &text.replace('\u{a0}', " "))?
     } else {
         return Err(Error::new(
