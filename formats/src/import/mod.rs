@@ -33,7 +33,7 @@ pub struct Imported {
     pub warnings: Vec<Warning>,
 }
 
-/// Imports a Flink plan or job details, a Kafka Streams topology, or a Graphviz digraph.
+/// Imports a Flink plan or job details, a Flink SQL plan, a Kafka Streams topology, or a Graphviz digraph.
 ///
 /// # Errors
 /// The file is none of these, is malformed, or has a cycle.
@@ -54,6 +54,8 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
         flink::read(&Text::new(path, text).into_json())?
     } else if dot::is_dot(text) {
         dot::read(path, text)?
+    } else if flink::is_explanation(text) {
+        flink::read_explanation(path, text)?
     } else if is_topology() {
         kafka::read(path, &text.replace('\u{a0}', " "))?
     } else {

@@ -1,6 +1,8 @@
 //! Each importer on the project's own examples, and on malformed jobs.
 
 mod dot;
+mod flink;
+mod flink_sql;
 mod kafka;
 
 use fogcut_formats::import::{Imported, parse_job, read_job};
@@ -54,6 +56,18 @@ fn a_malformed_job_is_refused_with_its_cause() {
         ("digraph { a -> b /* }", "a comment is never closed"),
         ("digraph { a -> b -> c; b [speed=5MB] }", "\"5MB\" is no plain name or number, so it needs quotes"),
         ("digraph { a -> b", "found the end of the file"),
+        ("== Abstract Syntax Tree ==\nLogicalSink(table=[t])", "is it cut short?"),
+        ("== Optimized Execution Plan ==\nSink(table=[t])\n+- Calc(select=[a])", "\"Calc\" has no input"),
+        (
+            "== Optimized Execution Plan ==\nSink(table=[t])\n+- Reused(reference_id=[1])",
+            "job:3: no operator above",
+        ),
+        (
+            "== Optimized Execution Plan ==\nSink(table=[t])\n   +- Values(x)",
+            "job:3: this line is not indented",
+        ),
+        ("\n\n== Physical Execution Plan ==\n{\n\"nodes\": [}", "job:5"),
+        (r#"{"flinkVersion":"2.0","nodes":[],"edges":[{"source":1,"target":2}]}"#, "unknown node \"2\""),
         ("digraph {}", "no operators"),
         (&deep, "nest deeper"),
         (
@@ -73,59 +87,4 @@ fn a_malformed_job_is_refused_with_its_cause() {
         let message = parse_job("job", text).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-}
-
-#[test]
-fn flink_details_give_measured_figures_and_a_copy_is_no_growth() {
-    let imported = example("flink-details.json");
-    let expected = [
-        "decode<Source: vibration 0.8",
-        "spectrum<decode 0.15",
-        "peaks<decode 0.05",
-        "rank-machines<spectrum,peaks 0.01!",
-    ];
-    assert_eq!(operators(&imported), expected);
-    assert_eq!(
-        (imported.draft.application.operators()[0].speed, imported.message_size),
-        (Some(5e6), Some(500.0))
-    );
-    assert!(imported.draft.to_toml().contains("# Not replicable: it reads a keyed shuffle"));
-}
-
-#[test]
-fn a_flink_split_gives_shares() {
-    let vertex = |id: &str, read: u32, written: u32| {
-        format!(r#"{{"id":"{id}","name":"{id}","metrics":{{"read-bytes":{read},"write-bytes":{written}}}}}"#)
-    };
-    let node = |id: &str, from: &str| format!(r#"{{"id":"{id}","inputs":[{{"id":"{from}"}}]}}"#);
-    let vertices = [
-        vertex("in", 0, 100),
-        vertex("split", 100, 100),
-        vertex("a", 80, 8),
-        vertex("b", 20, 0),
-        vertex("out", 8, 0),
-    ]
-    .join(",");
-    let nodes = [
-        r#"{"id":"in"}"#.into(),
-        node("split", "in"),
-        node("a", "split"),
-        node("b", "split"),
-        node("out", "a"),
-    ]
-    .join(",");
-    let imported =
-        parse_job("job.json", &format!(r#"{{"vertices":[{vertices}],"plan":{{"nodes":[{nodes}]}}}}"#))
-            .unwrap();
-    assert_eq!(operators(&imported), ["split<in 0.8", "a<split 0.1"]);
-    assert_eq!(imported.draft.application.sinks()[0].inputs[0].share, 0.25);
-}
-
-#[test]
-fn a_flink_chain_is_one_operator_and_says_how_to_split_it() {
-    let plan = r#"{"plan":{"nodes":[{"id":"1","description":"Source: s<br/>+- a<br/>   +- b<br/>"},
-        {"id":"2","description":"sum<br/>+- Sink: k<br/>","inputs":[{"id":"1","ship_strategy":"HASH"}]}]}}"#;
-    let imported = parse_job("plan.json", plan).unwrap();
-    assert_eq!(operators(&imported), ["a -> b<Source: s 1?", "sum<a -> b 1?!"]);
-    assert!(imported.warnings[0].message.contains("pipeline.operator-chaining.enabled"));
 }
