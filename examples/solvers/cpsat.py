@@ -1,22 +1,38 @@
 """CP-SAT on the frontier model. Arguments: {problem} {plan} {time_limit}."""
 
+import math
+
 from ortools.sat.python import cp_model
 
 from frontier_model import GAP, Task
 
 # CP-SAT takes whole numbers. At this size, rounding stays below the model's tolerances.
 WHOLE = 1e15
+# It refuses a sum that could overflow 64 bits with every variable at 1, whatever else forbids that.
+LARGEST_SUM = 2.0**61
+
+
+def whole_scale(size: float, coefficients: list[float]) -> float:
+    """Give the factor that makes `size` whole, or the largest that the coefficients' sum allows."""
+    return min(WHOLE / (size or 1), LARGEST_SUM / (sum(coefficients) or 1))
+
 
 task = Task()
-scale = WHOLE / (sum(max((o.cost for o in options), default=0) for options in task.options) or 1)
+# An option that is over the budget alone is in no plan, and would only coarsen the scale.
+budget = math.inf if task.bandwidth is None else task.bandwidth * (1 + 1e-12)
+options = [[o for o in site if o.traffic <= budget] for site in task.options]
+every_option = [o for site in options for o in site]
+
 model = cp_model.CpModel()
-taken = [[(o, model.new_bool_var("")) for o in site] for site in task.options]
+taken = [[(o, model.new_bool_var("")) for o in site] for site in options]
 for site in taken:
     model.add_exactly_one(x for _, x in site)
 if task.bandwidth is not None:
-    unit = WHOLE / task.bandwidth
+    unit = whole_scale(task.bandwidth, [o.traffic for o in every_option])
     traffic = sum(round(o.traffic * unit) * x for site in taken for o, x in site)
-    model.add(traffic <= round(WHOLE * (1 + 5e-13)))
+    model.add(traffic <= round(task.bandwidth * unit * (1 + 5e-13)))
+dearest = sum(max((o.cost for o in site), default=0) for site in options)
+scale = whole_scale(dearest, [o.cost for o in every_option])
 model.minimize(sum(round(o.cost * scale) * x for site in taken for o, x in site))
 
 solver = cp_model.CpSolver()

@@ -19,6 +19,7 @@ variables = model.getVars() if model.getNSols() > 0 else []
 answer = {
     "proven": model.getStatus() in ("optimal", "gaplimit"),
     "seconds": model.getSolvingTime(),
+    "objective": model.getObjVal() if variables else None,
     "values": {x.name: 1 for x in variables if model.getVal(x) > 0.5},
 }
 Path(answer_path).write_text(json.dumps(answer))

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 /// Limits are scaled to this, so that a solver's absolute tolerance of 1e-6 is the model's relative 1e-12.
+/// That does not tighten a relative tolerance such as SCIP's, or the one on a variable's being whole.
 const SCALED_LIMIT: f64 = 1e6;
 
 /// What it means for a column to be 1.

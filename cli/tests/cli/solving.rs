@@ -114,6 +114,58 @@ fn exports_solve_to_the_same_ru_in_glpk() {
     }
 }
 
+/// Solves the export of a problem with the shipped scripts, which hold the manual's settings.
+fn assert_general_solvers_find(desk: &Desk, problem: &str, optimum: f64) {
+    desk.expect(0, &format!("fogcut export {problem} --format mps -o model.mps"));
+    for solver in ["highs", "scip"] {
+        desk.expect(0, &format!("python3 examples/solvers/{solver}_mps.py model.mps answer.json 60"));
+        let answer: serde_json::Value = serde_json::from_str(&desk.read("answer.json")).unwrap();
+        assert_eq!(answer["proven"], true, "{solver}");
+        assert_near(&answer["objective"], optimum, 1e-9);
+    }
+}
+
+#[test]
+fn highs_and_scip_keep_a_budget_that_is_one_byte_short() {
+    let desk = Desk::new();
+    desk.write(
+        "p.toml",
+        "bandwidth = '1999999 B/s'\nobjective = 'compute'\nsources = [{ name = 'in' }]\n\
+         operators = [{ name = 'half', inputs = ['in'], selectivity = 0.5, cost = 1 }]\n\
+         sinks = [{ name = 'out', inputs = ['half'] }]\n\
+         sites = [{ name = 'a', rate = 1e6, capacity = 1e7 }, { name = 'b', rate = 1e6, capacity = 1e7 }]",
+    );
+    assert_general_solvers_find(&desk, "p.toml", 0.05);
+}
+
+#[test]
+fn highs_and_scip_agree_where_the_best_plan_is_just_over_the_budget() {
+    // With default tolerances, both take that plan on the natural fleet. HiGHS also stops short on the paper's.
+    for recipe in ["natural --sites 30 --seed 3", "paper-worst --sites 30 --seed 5"] {
+        let desk = Desk::new();
+        desk.expect(0, &format!("fogcut generate {recipe} -o p"));
+        let traffic = desk.json("fogcut solve p/problem.toml")["traffic"].as_f64().unwrap();
+        let tighter = format!("p/problem.toml --bandwidth {}", traffic * (1.0 - 1e-7));
+        let optimum = desk.json(&format!("fogcut solve {tighter}"))["objective_value"].as_f64().unwrap();
+        assert_general_solvers_find(&desk, &tighter, optimum);
+    }
+}
+
+#[test]
+fn the_cp_sat_adapter_takes_streams_far_above_the_budget() {
+    let desk = Desk::new();
+    desk.write(
+        "p.toml",
+        "bandwidth = '10 kB/s'\nsources = [{ name = 'camera' }]\n\
+         operators = [{ name = 'detect', inputs = ['camera'], selectivity = 0.0001, cost = 1 }]\n\
+         sinks = [{ name = 'alerts', inputs = ['detect'] }]\n\
+         sites = [{ name = 'a', rate = 25e6, capacity = 1e9 }, { name = 'b', rate = 25e6, capacity = 1e9 }]",
+    );
+    desk.expect(0, "fogcut export p.toml --format json -o p.json");
+    desk.expect(0, "python3 examples/solvers/cpsat.py p.json plan.json 60");
+    assert_near(&desk.json("fogcut verify p.toml plan.json")["ru"], 0.525, 1e-12);
+}
+
 #[test]
 fn names_stay_text_in_drawings_and_on_the_terminal() {
     let desk = Desk::new();
