@@ -20,7 +20,7 @@ const COLOURS: [RGBColor; 7] = [
 const SIZE: (u32, u32) = (860, 400);
 const LEGEND_WIDTH: u32 = 220;
 /// About how many characters of labels fit side by side along the x axis.
-const AXIS_CHARACTERS: usize = 76;
+const AXIS_CHARACTERS: usize = 64;
 const LONGEST_TICK: usize = 30;
 const MOST_TICKS: usize = 9;
 const FONT: &str = "Helvetica, Arial, sans-serif";
