@@ -33,8 +33,8 @@ fn a_newer_format_is_named_as_such() {
         ("results/results.jsonl", "report results"),
         ("suite.toml", "bench suite.toml -o out"),
     ] {
-        desk.expect(0, &format!("sed -i -E 's/(format\"? ?[:=] ?)1/\\12/' {file}"));
-        assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "format 2, which is newer");
+        desk.expect(0, &format!("sed -i -E 's/(format\"? ?[:=] ?)1/\\199/' {file}"));
+        assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "format 99, which is newer");
     }
 }
 
