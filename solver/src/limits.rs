@@ -29,6 +29,11 @@ pub(crate) fn usable_part(headroom: f64) -> f64 {
     (1.0 + TOLERANCE) / (1.0 + headroom)
 }
 
+#[inline]
+pub(crate) fn is_usable_name(name: &str) -> bool {
+    name.len() <= NAME_BYTES && !name.bytes().all(|byte| byte.is_ascii_whitespace())
+}
+
 /// Names the owner of some figures in the errors about them.
 #[derive(Clone, Copy)]
 pub(crate) struct Owner<'a> {
@@ -88,14 +93,16 @@ impl Owner<'_> {
 
     #[inline]
     pub fn has_usable_name(self) -> Result<(), Error> {
+        if is_usable_name(self.name) { Ok(()) } else { Err(self.refuse_name()) }
+    }
+
+    #[cold]
+    fn refuse_name(self) -> Error {
         if self.name.trim_ascii().is_empty() {
-            return Err(self.error("name", "the name is empty"));
+            return self.error("name", "the name is empty");
         }
-        if self.name.len() > NAME_BYTES {
-            let start: String = self.name.chars().take(20).collect();
-            let cause = format!("the name is longer than the limit of {NAME_BYTES} bytes");
-            return Err(Owner { name: &start, ..self }.error("name", cause));
-        }
-        Ok(())
+        let start: String = self.name.chars().take(20).collect();
+        let cause = format!("the name is longer than the limit of {NAME_BYTES} bytes");
+        Owner { name: &start, ..self }.error("name", cause)
     }
 }

@@ -2,6 +2,7 @@
 
 mod application;
 mod dag;
+mod names;
 mod node;
 mod plan;
 mod previous;

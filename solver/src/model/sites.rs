@@ -2,14 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use fixedbitset::FixedBitSet;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::names::Names;
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
-
-/// With this many bits for each name, about one in 16 shares its hash by chance.
-const BITS_FOR_A_NAME: usize = 16;
 
 /// One site's figures, on their way into or out of [`Sites`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +63,18 @@ impl<'a> Site<'a> {
     pub fn delay(self, seconds: f64) -> Self {
         Self { delay: Some(seconds), ..self }
     }
+
+    #[inline(always)]
+    fn validate(&self, index: usize) -> Result<(), Error> {
+        let owner = Owner { subject: Subject::Site(index), name: self.name };
+        owner.has_usable_name()?;
+        owner.non_negative("rate", self.rate)?;
+        owner.non_negative("capacity", self.capacity)?;
+        owner.non_negative("cores", self.cores)?;
+        owner.positive("relative_speed", self.relative_speed)?;
+        owner.positive("uplink", self.uplink)?;
+        owner.positive("delay", self.delay)
+    }
 }
 
 /// Sites' figures as one slice for each, as a data frame holds them. See [`Sites::from_columns`].
@@ -108,6 +117,19 @@ impl<'a> SiteColumns<'a> {
         Owner::WHOLE.error(key, format!("{key} has a length of {length}, and rate of {}", self.rate.len()))
     }
 
+    /// Whether every figure would pass [`Site::validate`]. It has no early exit, so that it is vectorised.
+    fn are_in_range(&self) -> bool {
+        let all = |column: &[f64], may_be_zero: bool, may_lack: bool| {
+            column.iter().fold(true, |all, &value| {
+                let is_in_range = (limits::SMALLEST <= value) & (value <= limits::LARGEST);
+                all & (is_in_range | (may_be_zero & (value == 0.0)) | (may_lack & value.is_nan()))
+            })
+        };
+        all(self.rate, true, false)
+            && [self.capacity, self.cores].iter().all(|column| all(column, true, true))
+            && [self.relative_speed, self.uplink, self.delay].iter().all(|column| all(column, false, true))
+    }
+
     fn site<'n>(&self, index: usize, name: &'n str) -> Site<'n> {
         let figure = |column: &[f64]| column.get(index).copied().filter(|value| !value.is_nan());
         Site {
@@ -127,6 +149,14 @@ impl<'a> SiteColumns<'a> {
 pub(crate) struct Column(pub Vec<f64>);
 
 impl Column {
+    /// From figures in which NaN marks the gaps.
+    fn of(values: &[f64]) -> Self {
+        if values.iter().all(|value| value.is_nan()) {
+            return Self::default();
+        }
+        Self(values.iter().map(|&value| if value.is_nan() { f64::INFINITY } else { value + 0.0 }).collect())
+    }
+
     #[inline(always)]
     fn push(&mut self, site: usize, value: Option<f64>) {
         if value.is_some() && self.0.is_empty() {
@@ -166,8 +196,7 @@ fn too_many() -> Error {
 /// A list of sites, compact enough for millions.
 #[derive(Clone, Debug, Default)]
 pub struct Sites {
-    names: String,
-    name_ends: Vec<usize>,
+    names: Names,
     pub(crate) rate: Vec<f64>,
     pub(crate) capacity: Column,
     pub(crate) cores: Column,
@@ -212,14 +241,33 @@ impl Sites {
         columns: SiteColumns,
     ) -> Result<Self, Error> {
         columns.require_equal_lengths()?;
-        let mut names = names.into_iter();
-        let mut sites = Self::new();
-        for index in 0..columns.rate.len() {
-            let name = names.next().ok_or_else(|| columns.length_error("name", &index.to_string()))?;
-            sites.push(columns.site(index, name.as_ref()))?;
+        let count = columns.rate.len();
+        if count > limits::SITES {
+            return Err(too_many());
         }
-        names.next().map_or(Ok(sites), |_| {
-            Err(columns.length_error("name", &format!("more than {}", columns.rate.len())))
+        let mut listed = Names::with_capacity(count);
+        let mut are_usable = true;
+        for name in names.into_iter().take(count + 1) {
+            are_usable &= limits::is_usable_name(name.as_ref());
+            listed.push(name.as_ref());
+        }
+        if listed.len() < count {
+            return Err(columns.length_error("name", &listed.len().to_string()));
+        }
+        if listed.len() > count {
+            return Err(columns.length_error("name", &format!("more than {count}")));
+        }
+        if !(are_usable && columns.are_in_range()) {
+            (0..count).try_for_each(|index| columns.site(index, listed.get(index)).validate(index))?;
+        }
+        Ok(Self {
+            names: listed,
+            rate: columns.rate.iter().map(|rate| rate + 0.0).collect(),
+            capacity: Column::of(columns.capacity),
+            cores: Column::of(columns.cores),
+            relative_speed: Column::of(columns.relative_speed),
+            uplink: Column::of(columns.uplink),
+            delay: Column::of(columns.delay),
         })
     }
 
@@ -233,17 +281,8 @@ impl Sites {
         if index == limits::SITES {
             return Err(too_many());
         }
-        let owner = Owner { subject: Subject::Site(index), name: site.name };
-        owner.has_usable_name()?;
-        owner.non_negative("rate", site.rate)?;
-        owner.non_negative("capacity", site.capacity)?;
-        owner.non_negative("cores", site.cores)?;
-        owner.positive("relative_speed", site.relative_speed)?;
-        owner.positive("uplink", site.uplink)?;
-        owner.positive("delay", site.delay)?;
-
-        self.names.push_str(site.name);
-        self.name_ends.push(self.names.len());
+        site.validate(index)?;
+        self.names.push(site.name);
         self.rate.push(site.rate + 0.0);
         self.capacity.push(index, site.capacity);
         self.cores.push(index, site.cores);
@@ -263,9 +302,7 @@ impl Sites {
         if sites + more > limits::SITES {
             return Err(too_many());
         }
-        let name_bytes = self.names.len();
-        self.names.push_str(&other.names);
-        self.name_ends.extend(other.name_ends.iter().map(|end| name_bytes + end));
+        self.names.append(&other.names);
         self.rate.extend(&other.rate);
         self.capacity.append(sites, &other.capacity, more);
         self.cores.append(sites, &other.cores, more);
@@ -288,8 +325,7 @@ impl Sites {
     /// The name of the site at that index.
     #[inline]
     pub fn name(&self, site: usize) -> &str {
-        let start = site.checked_sub(1).map_or(0, |before| self.name_ends[before]);
-        &self.names[start..self.name_ends[site]]
+        self.names.get(site)
     }
 
     /// Each site's bytes a second, in order.
@@ -336,28 +372,6 @@ impl Sites {
 
     /// The first site whose name an earlier one has.
     pub(crate) fn first_repeat(&self) -> Option<usize> {
-        // Tables mostly count upward, which proves the names distinct with no hashing.
-        if (0..self.len())
-            .map(|site| self.name(site))
-            .is_sorted_by(|a, b| a.len() < b.len() || (a.len() == b.len() && a.bytes().lt(b.bytes())))
-        {
-            return None;
-        }
-        let mut seen = hashbrown::HashSet::new();
-        self.possible_repeats().into_iter().find(|&site| !seen.insert(self.name(site)))
-    }
-
-    /// The sites whose name's hash another's shares, in order. A set of all names would miss the cache at each
-    /// one, where a bit for each hash does not.
-    fn possible_repeats(&self) -> Vec<usize> {
-        let bits = (BITS_FOR_A_NAME * self.len()).next_power_of_two();
-        let hasher = DefaultHashBuilder::default();
-        let hash = |site| (hasher.hash_one(self.name(site)) as usize & (bits - 1)) as u32;
-        let hashes: Vec<u32> = (0..self.len()).map(hash).collect();
-        let mut seen = FixedBitSet::with_capacity(bits);
-        let shared: Vec<u32> = hashes.iter().copied().filter(|&hash| seen.put(hash as usize)).collect();
-        seen.clear();
-        seen.extend(shared.into_iter().map(|hash| hash as usize));
-        (0..self.len()).filter(|&site| seen.contains(hashes[site] as usize)).collect()
+        self.names.first_repeat()
     }
 }
