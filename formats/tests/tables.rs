@@ -207,6 +207,17 @@ fn a_large_table_reads_the_same_in_pieces_as_row_by_row() {
         (&long_note, Ok(39_999)),
         ("Subtotal,77997.5,,,", Ok(39_998)),
         ("bad,x,9,,", Err("row 39002, column 2")),
+        ("  padded ,1 kB/s,1234567890123456789, 7 ,", Ok(39_999)),
+        ("'=name,1,9,,", Ok(39_999)),
+        ("short,1,9", Ok(39_999)),
+        ("short,1,9,\r\nlong,1,9,,,", Ok(40_000)),
+        (",,,,", Ok(39_998)),
+        ("name,rate,capacity,uplink,note", Ok(39_998)),
+        (",5,9,,", Err("row 39002, column 1")),
+        ("idle,,9,,", Err("neither a rate nor devices")),
+        ("nan,1,9,NaN,", Err("row 39002, column 4")),
+        ("shut,1,9,0,", Err("row 39002, column 4")),
+        ("long,1,9,,,8", Err("past the last column")),
         ("gateway-7,1,9,,", Err("row 39002, column 1")),
         ("open,1,9,,\"quote", Err("row 39002: a quote")),
         ("comma,\"2,5\",9,,", Err("another decimal mark")),
@@ -214,13 +225,17 @@ fn a_large_table_reads_the_same_in_pieces_as_row_by_row() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("problem.toml"), format!("{GRAPH}sites = 'sites.csv'")).unwrap();
         // Lines that end in a bare carriage return cannot be split, and so are read one by one.
-        let [one, several] = [("\r", 1), ("\r\n", 3)].map(|(line_end, threads)| {
+        let [one, several, unix] = [("\r", 1), ("\r\n", 3), ("\n", 2)].map(|(line_end, threads)| {
             let table = large_table(odd_row).replace("\r\n", line_end);
             std::fs::write(folder.path().join("sites.csv"), table).unwrap();
             let mut overrides = Overrides::default();
             overrides.threads = Some(threads);
             read_problem_with(folder.path().join("problem.toml"), &overrides)
         });
+        let sites_of = |read: &Result<fogcut_formats::ProblemFile, fogcut_formats::Error>| {
+            read.as_ref().map(|file| format!("{:?}", file.problem.sites())).map_err(Clone::clone)
+        };
+        assert!(sites_of(&unix) == sites_of(&several), "{expected:?}");
         match (one, several, expected) {
             (Ok(one), Ok(several), Ok(sites)) => {
                 assert_eq!((one.problem.sites().len(), &one.warnings), (sites, &several.warnings));

@@ -66,6 +66,25 @@ impl Loads {
         self.message_size.map(|size| size * factor).ok_or_else(missing)
     }
 
+    /// [`rate`](Self::rate) for each site, if it fails for none. NaN marks a gap, and a column may be empty.
+    pub(super) fn rates(&mut self, rate: &[f64], devices: &[f64]) -> Option<Vec<f64>> {
+        let figure = |column: &[f64], site: usize| column.get(site).copied().filter(|value| !value.is_nan());
+        let rates = match (rate, devices) {
+            (rate, []) => rate.to_vec(),
+            ([], devices) => {
+                let each = self.device_rate?;
+                devices.iter().map(|devices| devices * each).collect()
+            }
+            _ => {
+                let both = |site| self.rate("", figure(rate, site), figure(devices, site)).ok();
+                return (0..rate.len()).map(both).collect();
+            }
+        };
+        self.by_devices.extend(std::iter::repeat_n(rate.is_empty(), rates.len()));
+        // A gap or a negative count gives a rate that is out of range, and is refused as such.
+        Some(rates)
+    }
+
     #[inline]
     pub fn rate(&mut self, name: &str, rate: Option<f64>, devices: Option<f64>) -> Result<f64, String> {
         self.by_devices.push(devices.is_some());

@@ -1,13 +1,13 @@
 //! Turns the rows of a site table into sites, some of which may yet prove to be summaries.
 
-use fogcut_solver::{Site, Sites};
+use fogcut_solver::{Site, SiteColumns, Sites};
 
 use super::columns::Key;
 use super::layout::Layout;
 use super::loads::Loads;
 use super::summaries::has_summary_word;
 use crate::Error;
-use crate::table::Table;
+use crate::table::{Grid, Table};
 
 /// What a row with no name is called until it is found to be a summary, or refused.
 const NO_NAME: &str = "(no name)";
@@ -41,6 +41,17 @@ impl Numbers {
             }
             Ok(self.last_unit.1)
         })
+    }
+
+    /// The whole column, with NaN for an empty cell.
+    fn read_all(&mut self, table: &mut Table, grid: Grid, loads: &mut Loads) -> Result<Vec<f64>, Error> {
+        let mut values = Vec::with_capacity(grid.lines);
+        values.extend(table.whole_numbers(grid, self.column).map(|whole| whole * self.bare));
+        for line in values.len()..grid.lines {
+            table.go_to(grid, line);
+            values.push(self.read(table, loads)?.unwrap_or(f64::NAN));
+        }
+        Ok(values)
     }
 }
 
@@ -92,8 +103,45 @@ impl<'a> SiteRows<'a> {
 
     fn read_in_pieces(&self, table: &Table) -> Option<Self> {
         let mut all = self.clone();
-        table.read_in_pieces(|piece| self.clone().read_in_order(piece), |rows| all.append(rows))?;
+        table.read_in_pieces(|piece| self.read_piece(piece), |rows| all.append(rows))?;
         Some(all)
+    }
+
+    fn read_piece(&self, piece: &mut Table) -> Result<Self, Error> {
+        if let Some(grid) = piece.grid() {
+            match self.clone().read_by_column(piece, grid) {
+                Some(rows) => return Ok(rows),
+                None => piece.rewind(),
+            }
+        }
+        self.clone().read_in_order(piece)
+    }
+
+    /// Gives up at anything that is not a plain site, such as a fault, a row with no name or a second header.
+    fn read_by_column(mut self, table: &mut Table, grid: Grid) -> Option<Self> {
+        let mut values: [Vec<f64>; Key::ALL.len()] = Default::default();
+        for numbers in &mut self.numbers {
+            values[numbers.key as usize] = numbers.read_all(table, grid, &mut self.loads).ok()?;
+        }
+        let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = &values;
+        let rates = self.loads.rates(rate, devices)?;
+        let mut columns = SiteColumns::new(&rates);
+        columns.capacity = capacity;
+        columns.cores = cores;
+        columns.relative_speed = relative_speed;
+        columns.uplink = uplink;
+        columns.delay = delay;
+
+        let mut labels = Labels::default();
+        let note_label = |(line, name)| {
+            if labels.is_summary(name) {
+                self.labelled.push(line);
+            }
+            name
+        };
+        let names = table.names(grid, self.layout.column(Key::Name)?).enumerate().map(note_label);
+        self.sites = Sites::from_columns(names, columns).ok()?;
+        Some(self)
     }
 
     fn append(&mut self, more: Self) -> Option<()> {
@@ -145,11 +193,12 @@ struct Labels {
 impl Labels {
     #[inline]
     fn is_summary(&mut self, name: &str) -> bool {
-        let stem = &name[..name.bytes().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1)];
         // Such short texts are compared sooner here than by a call to the C library.
-        if !stem.bytes().eq(self.stem.bytes()) {
-            stem.clone_into(&mut self.stem);
-            self.is_summary = has_summary_word(stem);
+        let (start, number) = name.as_bytes().split_at(self.stem.len().min(name.len()));
+        let are_digits = number.iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+        if !(are_digits && start.iter().copied().eq(self.stem.bytes())) {
+            name.trim_end_matches(|c: char| c.is_ascii_digit()).clone_into(&mut self.stem);
+            self.is_summary = has_summary_word(&self.stem);
         }
         self.is_summary
     }

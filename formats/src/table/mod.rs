@@ -1,5 +1,7 @@
 //! Tables as people save them: finds the header, and reads rows and numbers with errors that name the cell.
 
+mod bytes;
+mod grid;
 mod header;
 mod marks;
 mod pieces;
@@ -15,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use fogcut_words::{count, quoted};
 
+pub(crate) use self::grid::Grid;
 pub(crate) use self::header::{CERTAIN, Likeness};
 use self::marks::Marks;
 pub(crate) use self::row::Row;
@@ -208,8 +211,7 @@ impl Table {
     /// A cell as a name, without the apostrophe that keeps a spreadsheet from taking it for a formula.
     #[inline(always)]
     pub fn name(&self, column: usize) -> &str {
-        let cell = self.cell(column);
-        cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell)
+        as_name(self.cell(column))
     }
 
     /// A cell that is only digits, as most of a large table's are. [`number`](Self::number) reads any other.
@@ -291,6 +293,11 @@ fn trimmed_slowly(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     // A quote after a space is no quote to the CSV parser.
     cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell)
+}
+
+#[inline(always)]
+fn as_name(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| looks_like_formula(rest)).unwrap_or(cell)
 }
 
 fn looks_like_formula(text: &str) -> bool {

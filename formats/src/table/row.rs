@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::bytes;
+
 /// A row's cells, as places in a text. That text may hold many rows, so that none has to be copied.
 #[derive(Clone, Default)]
 pub(crate) struct Row {
@@ -17,22 +19,8 @@ impl Row {
     /// Stands before the first line of a text that has no quotes, so that every delimiter ends a cell.
     pub fn before_lines(mut text: String, delimiter: u8) -> Self {
         text.push('\n');
-        let mut ends_cell = [0; 256];
-        for byte in [delimiter, b'\n', b'\r'] {
-            ends_cell[usize::from(byte)] = 1;
-        }
-        // Cells differ in length, so a branch at each byte would often be mispredicted. Instead every byte writes
-        // the next start, and only the end of a cell moves on from it.
-        let mut starts = vec![0];
-        let mut found = [0; 256];
-        for (chunk, offset) in text.as_bytes().chunks(found.len() - 1).zip((1..).step_by(found.len() - 1)) {
-            let mut count = 0_u8;
-            for (&byte, after) in chunk.iter().zip(offset..) {
-                found[usize::from(count)] = after;
-                count += ends_cell[usize::from(byte)];
-            }
-            starts.extend_from_slice(&found[..usize::from(count)]);
-        }
+        let starts = bytes::cell_starts(text.as_bytes(), delimiter);
+        text.extend([' '; bytes::WINDOW]);
         Self { text, starts, cells: 0..0 }
     }
 
@@ -44,6 +32,50 @@ impl Row {
         let Some(last) = self.starts[first + 1..].iter().position(ends_line) else { return false };
         self.cells = first..first + last + 1;
         true
+    }
+
+    /// How many lines such a text has, and how many cells apart they start, if all have `width` cells and end alike.
+    pub fn even_lines(&self, width: usize, delimiter: u8) -> Option<(usize, usize)> {
+        let bytes = &self.text.as_bytes()[..*self.starts.last()? as usize];
+        let line_end: &[u8] = if memchr::memchr(b'\r', bytes).is_some() { b"\r\n" } else { b"\n" };
+        let stride = width.checked_sub(1)? + line_end.len();
+        let lines = (self.starts.len() - 1) / stride;
+        let ends_rightly = |starts: &[u32]| {
+            let end = starts[width - 1] as usize - 1;
+            bytes[end] == line_end[0] && bytes.get(end + line_end.len() - 1) == Some(&b'\n')
+        };
+        // With every line end where it should be, the count shows that all other cells end in the delimiter.
+        let is_even = self.starts[1..].chunks_exact(stride).all(ends_rightly)
+            && memchr::memchr_iter(delimiter, bytes).count() == lines * (width - 1)
+            && self.starts[lines * stride] as usize + 1 >= bytes.len();
+        is_even.then_some((lines, stride))
+    }
+
+    /// Moves to those cells of such a text.
+    pub fn show(&mut self, cells: Range<usize>) {
+        self.cells = cells;
+    }
+
+    /// The places of one cell in every `stride` of such a text, from the `first`.
+    #[inline(always)]
+    fn places(&self, first: usize, stride: usize) -> impl Iterator<Item = Range<usize>> {
+        let starts = self.starts[first..].chunks(stride).map_while(<[u32]>::first_chunk);
+        starts.map(|&[start, next]| start as usize..next as usize - 1)
+    }
+
+    /// Those cells.
+    #[inline(always)]
+    pub fn every(&self, first: usize, stride: usize) -> impl Iterator<Item = &str> {
+        self.places(first, stride).map(|place| &self.text[place])
+    }
+
+    /// Their values, as far as the first that is not just digits.
+    #[inline(always)]
+    pub fn whole_numbers(&self, first: usize, stride: usize) -> impl Iterator<Item = f64> {
+        let text = self.text.as_bytes();
+        let value =
+            |place: Range<usize>| bytes::whole_number(text[place.start..].first_chunk()?, place.len());
+        self.places(first, stride).map_while(value)
     }
 
     /// Becomes a copy of these cells.

@@ -130,6 +130,14 @@ impl Rows {
         }
     }
 
+    /// The same, if this is a piece of text with no quotes.
+    pub fn plain_delimiter(&self) -> Option<u8> {
+        match self.source {
+            Source::Lines { delimiter } => Some(delimiter),
+            Source::Text { .. } | Source::Sheet(_) => None,
+        }
+    }
+
     fn sheet(&self) -> Option<&Sheet> {
         match &self.source {
             Source::Text { .. } | Source::Lines { .. } => None,
