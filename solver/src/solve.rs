@@ -2,11 +2,13 @@
 
 use std::time::Instant;
 
+use crate::check::check_on;
 use crate::cuts::KeptTable;
 use crate::infeasible::diagnose;
 use crate::relaxed::without_needless_moves;
+use crate::threads::Threads;
 use crate::{Error, ErrorKind, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
-use crate::{Solution, Status, Stop, Violation, algorithms, check};
+use crate::{Solution, Status, Stop, Violation, algorithms};
 
 /// Solves a problem with a built-in algorithm.
 ///
@@ -55,7 +57,7 @@ pub(crate) fn solve_keeping(
         solve_time,
         check_time: solve_time,
     };
-    match proposal.plan.take().map(|plan| checked(problem, plan)).transpose()? {
+    match proposal.plan.take().map(|plan| checked(problem, settings, plan)).transpose()? {
         Some((solution, true)) => grade(solution, &proposal, settings, &mut outcome)?,
         None if proposal.stopped.is_some() => {}
         over_budget => {
@@ -68,8 +70,8 @@ pub(crate) fn solve_keeping(
 }
 
 /// The plan with its figures, and whether it is within the budget.
-fn checked(problem: &Problem, plan: Plan) -> Result<(Solution, bool), Error> {
-    let report = check(problem, &plan)?;
+fn checked(problem: &Problem, settings: &Settings, plan: Plan) -> Result<(Solution, bool), Error> {
+    let report = Threads::scope(settings, plan.site_count(), |threads| check_on(problem, &plan, threads))??;
     if let Some(fault) = report.violations.iter().find(|fault| !matches!(fault, Violation::Budget { .. })) {
         return Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}")));
     }
@@ -122,7 +124,7 @@ fn explain(
     if settings.relax {
         let fallback = lightest.filter(|_| infeasibility.is_some());
         if let Some(plan) = over_budget.or(fallback) {
-            let (solution, _) = checked(problem, without_needless_moves(problem, plan)?)?;
+            let (solution, _) = checked(problem, settings, without_needless_moves(problem, plan)?)?;
             outcome.solution = Some(solution);
         }
     }

@@ -78,7 +78,7 @@ impl<'a> Graph<'a> {
 }
 
 /// What a cut needs and sends, for each byte a second of a site's stream.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
     pub compute: f64,
     pub traffic: f64,

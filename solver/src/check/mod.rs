@@ -6,6 +6,7 @@ use graph::{Flows, Graph, Needs};
 
 use crate::limits::usable_part;
 use crate::sum::Sum;
+use crate::threads::Threads;
 use crate::{Application, Cut, Error, Objective, Plan, Problem, Resource, Subject};
 
 /// What a plan costs.
@@ -66,6 +67,10 @@ pub struct Check {
 /// # Errors
 /// The plan is for another number of sites, or holds an operator index that the application lacks.
 pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
+    check_on(problem, plan, Threads::ONE)
+}
+
+pub(crate) fn check_on(problem: &Problem, plan: &Plan, threads: Threads) -> Result<Check, Error> {
     let sites = problem.sites();
     if plan.site_count() != sites.len() {
         let message = format!("the plan has {} sites, and the problem {}", plan.site_count(), sites.len());
@@ -73,22 +78,37 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
     }
     let flows = Flows::new(problem.application());
     let mut audit = Audit::new(problem);
-    let mut needs_of_cuts: Vec<Option<Needs>> = vec![None; plan.cuts.len()];
-    for (site, &choice) in plan.choices.iter().enumerate() {
-        let cut = &plan.cuts[choice as usize];
-        let needs = match &mut needs_of_cuts[choice as usize] {
-            Some(needs) => *needs,
-            unknown @ None => {
-                if let Some(stray) = stray_operator(problem.application(), cut) {
-                    return Err(Error::about(Subject::Site(site), format!("there is no operator {stray}")));
-                }
-                audit.violations.extend(flows.graph.illegalities(cut, site));
-                *unknown.insert(flows.needs(problem, cut))
-            }
-        };
-        audit.add_site(site, cut, needs);
+    let mut needs = vec![Needs::default(); plan.cuts.len()];
+    for (choice, site) in first_sites(plan) {
+        let cut = &plan.cuts[choice];
+        if let Some(stray) = stray_operator(problem.application(), cut) {
+            return Err(Error::about(Subject::Site(site), format!("there is no operator {stray}")));
+        }
+        audit.violations.extend(flows.graph.illegalities(cut, site));
+        needs[choice] = flows.needs(problem, cut);
     }
+    let parts = threads.map(sites.len(), |chunk| {
+        let mut part = Audit::new(problem);
+        for (site, &choice) in chunk.clone().zip(&plan.choices[chunk]) {
+            part.add_site(site, &plan.cuts[choice as usize], needs[choice as usize]);
+        }
+        part
+    });
+    parts.into_iter().for_each(|part| audit.append(part));
     Ok(audit.finish())
+}
+
+/// Each cut that a plan uses, by its index, with the first site that runs it.
+fn first_sites(plan: &Plan) -> Vec<(usize, usize)> {
+    let mut is_seen = vec![false; plan.cuts.len()];
+    let mut firsts = Vec::new();
+    for (site, &choice) in plan.choices.iter().enumerate() {
+        if !is_seen[choice as usize] {
+            is_seen[choice as usize] = true;
+            firsts.push((choice as usize, site));
+        }
+    }
+    firsts
 }
 
 /// Whether a cut holds only replicable operators, every pinned one, and all upstream of its members.
@@ -149,7 +169,7 @@ impl<'a> Audit<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_site(&mut self, site: usize, cut: &Cut, needs: Needs) {
         let sites = self.problem.sites();
         let used = sites.rate[site] * needs.compute;
@@ -174,6 +194,16 @@ impl<'a> Audit<'a> {
             self.delays.add(delay);
         }
         self.moves += usize::from(self.problem.previous().is_some_and(|old| old.is_move(site, cut)));
+    }
+
+    /// Adds the sites that follow these.
+    fn append(&mut self, more: Self) {
+        self.usage.add_sum(more.usage);
+        self.traffic.add_sum(more.traffic);
+        self.delayed.add_sum(more.delayed);
+        self.delays.add_sum(more.delays);
+        self.moves += more.moves;
+        self.violations.extend(more.violations);
     }
 
     fn finish(mut self) -> Check {
