@@ -143,7 +143,12 @@ pub fn reading() {
                 let mut command = std::process::Command::new(FOGCUT);
                 command.arg("solve").arg(&problem).args(["--threads", threads, "--output", "plan.json"]);
                 command.current_dir(&folder);
-                best_time(|| timed(|| assert!(command.output().expect("it starts").status.success())))
+                best_time(|| {
+                    let time = timed(|| assert!(command.output().expect("it starts").status.success()));
+                    // Otherwise the next try would also time the file system's work to replace it.
+                    std::fs::remove_file(folder.path().join("plan.json")).expect("a plan");
+                    time
+                })
             };
             [bare_parse(&table), whole_run("1"), whole_run("2")]
         });

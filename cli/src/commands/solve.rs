@@ -14,6 +14,9 @@ use crate::options::{self, ProblemArgs, ReplanArgs, TuningArgs, VerboseArg};
 use crate::traces::PeakArgs;
 use crate::{Exit, changes, inputs, summary, terminal};
 
+/// From this many sites, the summary is worked out while the plan is written.
+const MANY_SITES: usize = 100_000;
+
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut solve examples/city/problem.toml --output plan.json")]
 pub struct Args {
@@ -65,27 +68,35 @@ pub fn run(args: Args) -> Result<Exit> {
     }
 
     let json = |out: &mut dyn Write| write_plan(out, &problem, &outcome, &provenance);
-    match &args.output {
+    let save = || match &args.output {
         Some(path) if plan.is_none() && path.is_file() => {
-            terminal::warn(format!("there is no plan, so {} is unchanged", path.display()))
+            terminal::warn(format!("there is no plan, so {} is unchanged", path.display()));
+            Ok(())
         }
-        Some(path) => terminal::emit(Some(path), json)?,
-        None => {}
-    }
+        Some(path) => terminal::emit(Some(path), json),
+        None => Ok(()),
+    };
+    let title = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+    let summarise =
+        || (!args.json).then(|| summary::outcome(&problem, &title, args.algorithm.name(), &outcome));
+    let is_worth_a_thread = problem.sites().len() >= MANY_SITES && args.tuning.threads() != Some(1);
+    let (saved, summary) =
+        if is_worth_a_thread { rayon::join(save, summarise) } else { (save(), summarise()) };
+    saved?;
+
     let wants_changes = args.changes.is_some() || !args.json;
     let previous = problem.previous().filter(|_| wants_changes);
     let changes = previous.zip(plan).map(|(previous, plan)| previous.changes(plan));
     if let (Some(path), Some(changes)) = (&args.changes, &changes) {
         terminal::emit(Some(path), |out| write_changes(out, &problem, changes, &gone))?;
     }
-    if args.json {
-        terminal::emit(None, json)?;
-    } else {
-        let title = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
-        let mut text = summary::outcome(&problem, &title, args.algorithm.name(), &outcome);
-        text.extend(args.load.meaning());
-        text.extend(changes.map(|changes| changes::text(&problem, &changes, &gone)));
-        terminal::print(&text)?;
+    match summary {
+        Some(mut text) => {
+            text.extend(args.load.meaning());
+            text.extend(changes.map(|changes| changes::text(&problem, &changes, &gone)));
+            terminal::print(&text)?;
+        }
+        None => terminal::emit(None, json)?,
     }
     Ok(outcome.status.into())
 }

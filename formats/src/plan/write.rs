@@ -94,36 +94,43 @@ pub fn write_bare_plan(mut out: impl Write, problem: &Problem, plan: &Plan) -> i
     out.write_all(b"\n}\n")
 }
 
-/// Written by hand so that a million names go straight out, one placement to a line.
+/// Written by hand so that a million names are read once, in their order. Each placement takes a line.
 fn write_placements(mut out: impl Write, problem: &Problem, plan: &Plan) -> io::Result<()> {
-    out.write_all(b"  \"placements\": [")?;
-    let mut line = Vec::new();
-    for (index, placement) in plan.placements().iter().enumerate() {
-        let fog = serde_json::json!(problem.application().names(placement.cut));
-        write!(line, "{}\n    {{ \"fog\": {fog}, \"sites\": [", if index == 0 { "" } else { "," })?;
-        for &site in &placement.sites {
-            if line.len() > 1 << 16 {
-                out.write_all(&line)?;
-                line.clear();
-            }
-            push_string(&mut line, problem.sites().name(site))?;
-            line.push(b',');
-        }
-        line.pop();
-        line.extend(b"] }");
+    let mut lists = vec![Vec::new(); plan.cuts().len()];
+    for (site, &choice) in plan.choices().iter().enumerate() {
+        push_string(&mut lists[choice as usize], problem.sites().name(site))?;
     }
-    out.write_all(&line)?;
+    let mut placements: Vec<_> = plan.cuts().iter().zip(lists).filter(|(_, list)| !list.is_empty()).collect();
+    placements.sort_by_cached_key(|(cut, _)| cut.operators().count());
+
+    out.write_all(b"  \"placements\": [")?;
+    for (index, (cut, mut list)) in placements.into_iter().enumerate() {
+        let fog = serde_json::json!(problem.application().names(cut));
+        write!(out, "{}\n    {{ \"fog\": {fog}, \"sites\": [", if index == 0 { "" } else { "," })?;
+        list.pop();
+        out.write_all(&list)?;
+        out.write_all(b"] }")?;
+    }
     out.write_all(b"\n  ]")
 }
 
-/// Adds a JSON string. Few names have anything to escape.
-#[inline]
-fn push_string(line: &mut Vec<u8>, text: &str) -> io::Result<()> {
-    if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-        return Ok(serde_json::to_writer(line, text)?);
+/// Adds a JSON string and a comma. Few names have anything to escape.
+#[inline(always)]
+fn push_string(list: &mut Vec<u8>, text: &str) -> io::Result<()> {
+    const IS_ESCAPED: [bool; 256] = {
+        let mut table = [false; 256];
+        table.split_at_mut(b' ' as usize).0.copy_from_slice(&[true; b' ' as usize]);
+        table[b'"' as usize] = true;
+        table[b'\\' as usize] = true;
+        table
+    };
+    if text.bytes().any(|byte| IS_ESCAPED[usize::from(byte)]) {
+        serde_json::to_writer(&mut *list, text)?;
+        list.push(b',');
+        return Ok(());
     }
-    line.push(b'"');
-    line.extend_from_slice(text.as_bytes());
-    line.push(b'"');
+    list.push(b'"');
+    list.extend_from_slice(text.as_bytes());
+    list.extend_from_slice(b"\",");
     Ok(())
 }

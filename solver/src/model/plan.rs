@@ -107,6 +107,16 @@ impl Plan {
         &self.cuts[self.choices[site] as usize]
     }
 
+    /// The cuts that [`choices`](Self::choices) refers to. There may be some that no site runs.
+    pub fn cuts(&self) -> &[Cut] {
+        &self.cuts
+    }
+
+    /// Each site's index into [`cuts`](Self::cuts). Sites that run the same cut have the same index.
+    pub fn choices(&self) -> &[u32] {
+        &self.choices
+    }
+
     /// The sites grouped by cut, smallest cut first.
     pub fn placements(&self) -> Vec<Placement<'_>> {
         let mut counts = vec![0; self.cuts.len()];
