@@ -66,11 +66,13 @@ pub(super) struct Lane {
     pub series: Series,
 }
 
+type SiteFinder<'a> = Box<dyn Fn(&str) -> Option<usize> + 'a>;
+
 /// Finds the site of each series, and keeps those that are read.
 pub(super) struct Matcher<'a> {
     sites: &'a Sites,
     pub options: &'a TraceOptions,
-    by_name: Box<dyn Fn(&str) -> Option<usize> + 'a>,
+    by_name: SiteFinder<'a>,
     /// Each site by its name in any letter case and spacing, or `None` where that fits several.
     by_folded_name: OnceCell<HashMap<String, Option<usize>>>,
     /// The label that names the site, once it is known.

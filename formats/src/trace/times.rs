@@ -91,7 +91,7 @@ fn usual(text: &str) -> Option<(Kind, Moment)> {
         return Some((Kind::Number, i128::from(whole) * BILLION));
     }
     if let Ok(number) = text.parse::<f64>() {
-        return number.is_finite().then(|| (Kind::Number, (number * BILLION as f64) as i128));
+        return number.is_finite().then_some((Kind::Number, (number * BILLION as f64) as i128));
     }
     let with_offset = text.strip_suffix(" UTC").map_or_else(|| text.to_owned(), |rest| format!("{rest}Z"));
     let instant =

@@ -121,7 +121,7 @@ impl<'a> SiteColumns<'a> {
     fn are_in_range(&self) -> bool {
         let all = |column: &[f64], may_be_zero: bool, may_lack: bool| {
             column.iter().fold(true, |all, &value| {
-                let is_in_range = (limits::SMALLEST <= value) & (value <= limits::LARGEST);
+                let is_in_range = (limits::SMALLEST..=limits::LARGEST).contains(&value);
                 all & (is_in_range | (may_be_zero & (value == 0.0)) | (may_lack & value.is_nan()))
             })
         };
