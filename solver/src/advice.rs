@@ -1,7 +1,10 @@
 //! What a user should know about a problem and its plan, beyond their figures.
 
 use crate::limits::usable_part;
-use crate::{Application, FrontierCut, Objective, Plan, Problem, Resource, Site, Sites, frontier};
+use crate::{
+    Application, Flows, FrontierCut, Objective, Operator, Plan, Problem, Resource, Sink, Site, SiteMeter,
+    Sites, frontier,
+};
 
 /// A saving below this part of the traffic is not worth a word.
 const NEGLIGIBLE: f64 = 1e-6;
@@ -38,6 +41,7 @@ pub fn advise(problem: &Problem, plan: Option<&Plan>) -> Vec<Advice> {
                 advice.extend(overrun(problem, plan, Resource::Memory));
                 advice.extend(needs_parallelism(problem, plan));
             }
+            Resource::Both => advice.extend(needs_parallelism(problem, plan)),
         }
     }
     advice
@@ -47,11 +51,15 @@ fn out_of_reach(problem: &Problem) -> Option<Advice> {
     let application = problem.application();
     let is_barrier = |&operator: &usize| !application.operators()[operator].replicable;
     (0..application.operators().len()).find(is_barrier)?;
-    let now = lightest_cut(application, false)?;
-    let freed = lightest_cut(application, true)?;
-    let rate: f64 = problem.sites().rate.iter().sum();
-    let least_traffic = rate * now.traffic;
-    let least_if_replicable = rate * freed.traffic;
+    if problem.send_once() {
+        // The lightest cut is then no longer the one that the frontier ends in.
+        return None;
+    }
+    let rates = problem.source_rates(0..problem.sites().len());
+    let now = lightest_cut(application, &rates, false)?;
+    let freed = lightest_cut(application, &rates, true)?;
+    let least_traffic = problem.sent(&now.cut, &rates);
+    let least_if_replicable = problem.sent(&freed.cut, &rates);
     let operators = freed.cut.operators().filter(is_barrier).collect();
     (least_if_replicable < least_traffic * (1.0 - NEGLIGIBLE)).then_some(Advice::OutOfReach {
         operators,
@@ -60,15 +68,18 @@ fn out_of_reach(problem: &Problem) -> Option<Advice> {
     })
 }
 
-/// The legal cut of least traffic, whatever it needs of a site.
-fn lightest_cut(application: &Application, all_replicable: bool) -> Option<FrontierCut> {
+/// The legal cut of least traffic when the sources emit so much, whatever it needs of a site.
+fn lightest_cut(application: &Application, rates: &[f64], all_replicable: bool) -> Option<FrontierCut> {
+    let total: f64 = rates.iter().sum();
+    let sources =
+        application.sources().iter().zip(rates).map(|(source, rate)| source.clone().share(rate / total));
     // With no costs, that one cut is the whole frontier.
     let operators = application.operators().iter().map(|operator| {
         let replicable = all_replicable || operator.replicable;
-        operator.clone().cost(0.0).replicable(replicable)
+        Operator { needs: Vec::new(), ..operator.clone() }.cost(0.0).footprint(0.0).replicable(replicable)
     });
-    let free =
-        Application::new(application.sources().to_vec(), operators, application.sinks().to_vec()).ok()?;
+    let sinks = application.sinks().iter().map(|sink| Sink { deadline: None, ..sink.clone() });
+    let free = Application::new(sources, operators, sinks).ok()?;
     let any_site = Sites::from_list([Site::new("any", 1.0).capacity(1.0)]).ok()?;
     let problem = Problem::builder(free, any_site).objective(Objective::Traffic).build().ok()?;
     frontier(&problem).ok()?.pop()
@@ -96,15 +107,13 @@ fn overrun(problem: &Problem, plan: &Plan, resource: Resource) -> Option<Advice>
     if !problem.has_figures_for(resource) {
         return None;
     }
+    let meter = SiteMeter::new(problem, plan).ok()?;
     let mut worst = Worst::default();
-    for placement in plan.placements() {
-        let compute = problem.compute(resource, placement.cut) * (1.0 + problem.headroom());
-        for site in placement.sites {
-            let used = problem.sites().rate[site] * compute;
-            let limit = problem.capacity(resource, site);
-            if used > limit * usable_part(0.0) {
-                worst.add(used / limit, (site, used, limit));
-            }
+    for site in 0..plan.site_count() {
+        let used = meter.usage(site).with_headroom(resource, problem.headroom());
+        let limit = problem.capacity(resource, site);
+        if used > limit * usable_part(0.0) {
+            worst.add(used / limit, (site, used, limit));
         }
     }
     let (site, used, limit) = worst.found?;
@@ -112,16 +121,38 @@ fn overrun(problem: &Problem, plan: &Plan, resource: Resource) -> Option<Advice>
 }
 
 fn needs_parallelism(problem: &Problem, plan: &Plan) -> Option<Advice> {
-    let demand = |operator: usize| problem.demand(Resource::Cpu, operator);
+    let application = problem.application();
     let mut worst = Worst::default();
     for placement in plan.placements() {
-        let heaviest = placement.cut.operators().max_by(|&a, &b| demand(a).total_cmp(&demand(b)));
-        let Some(operator) = heaviest else { continue };
-        for site in placement.sites {
+        let heaviest = |demand: &dyn Fn(usize) -> f64| {
+            placement
+                .cut
+                .operators()
+                .map(|operator| (operator, demand(operator)))
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let Some((usual, demand)) = heaviest(&|operator| problem.demand(Resource::Cpu, operator)) else {
+            continue;
+        };
+        // An operator needs no more than it would if every source had the site's whole stream.
+        let all_sources = application.flows(&vec![1.0; application.sources().len()]);
+        let cores_under = |flows: &Flows, operator: usize| {
+            application.operators()[operator].speed.map_or(0.0, |speed| flows.load(operator) / speed)
+        };
+        let (_, most_demand) = heaviest(&|operator| cores_under(&all_sources, operator))?;
+        for &site in &placement.sites {
             let figures = problem.sites().at(site);
-            let cores = figures.rate * demand(operator) / figures.relative_speed.unwrap_or(1.0);
-            if cores > 1.0 {
-                worst.add(cores, (site, operator));
+            let speed = figures.relative_speed.unwrap_or(1.0);
+            let (operator, cores) = match figures.rates {
+                Some(_) if figures.rate * most_demand <= speed => continue,
+                Some(rates) => {
+                    let flows = application.flows(rates);
+                    heaviest(&|operator| cores_under(&flows, operator))?
+                }
+                None => (usual, figures.rate * demand),
+            };
+            if cores > speed {
+                worst.add(cores / speed, (site, operator));
             }
         }
     }

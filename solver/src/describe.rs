@@ -1,31 +1,80 @@
 //! Findings in words, which are for people and may change. They are in this crate so that a new kind of finding
 //! does not compile until it has some.
 
-use fogcut_words::{count, quoted, show_cores, show_number, show_objective, show_rate, show_size, some_of};
-
-use crate::{
-    Advice, Figures, Infeasibility, Objective, Outcome, Problem, Resource, Status, UnfitSite, Violation,
+use fogcut_words::{
+    count, quoted, show_cores, show_money, show_number, show_objective, show_rate, show_size, show_time,
+    some_of,
 };
 
-const SITES_SHOWN: usize = 10;
+use crate::{
+    Advice, Baseline, Figures, Infeasibility, Limit, Objective, Outcome, Problem, Remedy, Resource, Status,
+    UnfitSite, Violation,
+};
 
 impl Resource {
     /// An amount of it, with its unit.
     pub fn describe(self, amount: f64) -> String {
         match self {
-            Self::Memory => show_size(amount),
+            Self::Memory | Self::Both => show_size(amount),
             Self::Cpu => show_cores(amount),
         }
     }
 }
 
+impl Limit {
+    /// Its name, such as `memory` or `deadline of "alerts"`.
+    pub fn describe(self, problem: &Problem) -> String {
+        match self {
+            Self::Memory => "memory".into(),
+            Self::Cpu => "CPU".into(),
+            Self::Uplink => "uplink".into(),
+            Self::Deadline(sink) => {
+                format!("deadline of {}", quoted(&problem.application().sinks()[sink].name))
+            }
+        }
+    }
+
+    /// An amount of it, with its unit.
+    pub fn describe_amount(self, amount: f64) -> String {
+        match self {
+            Self::Memory => show_size(amount),
+            Self::Cpu => show_cores(amount),
+            Self::Uplink => show_rate(amount),
+            Self::Deadline(_) if amount.is_infinite() => "no end".into(),
+            Self::Deadline(_) => show_time(amount),
+        }
+    }
+}
+
+impl Baseline {
+    /// The limits that it breaks, if any, such as `it is over the budget and does not fit 3 sites`.
+    pub fn describe_faults(&self) -> Option<String> {
+        let budget = self.is_over_budget.then(|| "is over the budget".to_owned());
+        let sites =
+            (self.unfit_sites > 0).then(|| format!("does not fit {}", count(self.unfit_sites, "site")));
+        let faults: Vec<String> = budget.into_iter().chain(sites).collect();
+        (!faults.is_empty()).then(|| format!("it {}", faults.join(" and ")))
+    }
+}
+
 impl Objective {
+    /// An amount of what it minimises.
+    pub fn describe_amount(self, amount: f64) -> String {
+        match self {
+            Self::Ru => format!("{} RU", show_number(amount, 6)),
+            Self::Compute => format!("{} CRU", show_number(amount, 6)),
+            Self::Traffic => show_rate(amount),
+            Self::Cost => format!("{} a month", show_money(amount)),
+        }
+    }
+
     /// Its name and its value in these figures, without the cost of any moves.
     pub fn describe(self, figures: &Figures) -> String {
         match self {
             Self::Ru => format!("RU {}", show_objective(figures.ru.unwrap_or(f64::NAN))),
             Self::Compute => format!("CRU {}", show_objective(figures.cru)),
             Self::Traffic => format!("traffic {}", show_rate(figures.traffic)),
+            Self::Cost => format!("cost {} a month", show_money(figures.cost.unwrap_or(f64::NAN))),
         }
     }
 }
@@ -44,6 +93,16 @@ impl Status {
 }
 
 impl Outcome {
+    /// Its status in words.
+    pub fn headline(&self) -> String {
+        match &self.infeasibility {
+            Some(why) if self.status == Status::Relaxed && !why.sites.is_empty() => {
+                format!("Relaxed plan, OVER THE LIMITS OF {}", count(why.sites.len(), "site").to_uppercase())
+            }
+            _ => self.status.describe().into(),
+        }
+    }
+
     /// Why there is no legal plan, and the smallest change that mends it. `None` if there is one.
     pub fn why_no_plan(&self, problem: &Problem) -> Option<String> {
         if let Some(infeasibility) = &self.infeasibility {
@@ -86,41 +145,61 @@ fn describe_infeasibility(problem: &Problem, why: &Infeasibility) -> String {
     let unfit = why.sites.len();
     let noun = if unfit == 1 { "site" } else { "sites" };
     let mut text = format!("no cut fits {unfit} {noun}{headroom}:");
-    for site in why.sites.iter().take(SITES_SHOWN) {
-        text += &format!("\n  {}", describe_mend(problem, site));
-    }
-    if unfit > SITES_SHOWN {
-        text += &format!("\n  and {} more", unfit - SITES_SHOWN);
+    for site in &why.sites {
+        text += &format!("\n  {}", site.describe(problem));
     }
     text
 }
 
-fn describe_mend(problem: &Problem, unfit: &UnfitSite) -> String {
-    let site = problem.sites().at(unfit.site);
-    let resource = problem.resource();
-    let mut needs = Vec::new();
-    if let Some(least) = unfit.min_capacity {
-        let has = resource.describe(problem.capacity(resource, unfit.site));
-        needs.push(format!("a capacity of {} ({}; it has {has})", resource.describe(least), at_least(least)));
+impl UnfitSite {
+    /// The site's name, and what it needs.
+    pub fn describe(&self, problem: &Problem) -> String {
+        let name = quoted(problem.sites().name(self.site));
+        if !self.remedies.is_empty() {
+            let needs: Vec<String> =
+                self.remedies.iter().map(|remedy| remedy.describe(problem, self.site)).collect();
+            return format!("{name} needs {}", needs.join(" or "));
+        }
+        if self.obstacles.is_empty() {
+            return format!("{name} needs both more capacity and a faster uplink");
+        }
+        let obstacles: Vec<String> =
+            self.obstacles.iter().map(|fault| fault.describe_with(problem, |_| "it".into())).collect();
+        format!("{name} needs more than one change. At best, {}", obstacles.join(", and "))
     }
-    if let Some((least, has)) = unfit.min_uplink.zip(site.uplink) {
-        needs.push(format!(
-            "an uplink of {} ({}; it has {})",
-            show_rate(least),
-            at_least(least),
-            show_rate(has)
-        ));
+}
+
+impl Remedy {
+    /// What a site needs, beside what it has.
+    pub fn describe(&self, problem: &Problem, site: usize) -> String {
+        let site = problem.sites().at(site);
+        let beside = |least: f64, has: Option<f64>, show: fn(f64) -> String| {
+            format!("{} ({}; it has {})", show(least), at_least(least), show(has.unwrap_or(0.0)))
+        };
+        match *self {
+            Self::Memory(bytes) => format!("a capacity of {}", beside(bytes, site.capacity, show_size)),
+            Self::Cores(cores) => beside(cores, site.cores, show_cores),
+            Self::Uplink(rate) => format!("an uplink of {}", beside(rate, site.uplink, show_rate)),
+            Self::Hardware(ref tags) => format!("the hardware {}", some_of(tags)),
+            Self::Deadline { sink, seconds } => {
+                let sink = &problem.application().sinks()[sink];
+                format!(
+                    "a deadline for {} of {}",
+                    quoted(&sink.name),
+                    beside(seconds, sink.deadline, show_time)
+                )
+            }
+        }
     }
-    if needs.is_empty() {
-        return format!("{} needs both more capacity and a faster uplink", quoted(site.name));
-    }
-    format!("{} needs {}", quoted(site.name), needs.join(" or "))
 }
 
 impl Violation {
     /// The broken rule, with names in place of indices.
     pub fn describe(&self, problem: &Problem) -> String {
-        let at = |site: usize| format!("site {}", quoted(problem.sites().name(site)));
+        self.describe_with(problem, |site| format!("site {}", quoted(problem.sites().name(site))))
+    }
+
+    fn describe_with(&self, problem: &Problem, at: impl Fn(usize) -> String) -> String {
         let name = |operator: usize| quoted(&problem.application().operators()[operator].name);
         let over = |used: f64, limit: f64| format!("{}% over", show_number((used / limit - 1.0) * 100.0, 3));
         match *self {
@@ -145,6 +224,23 @@ impl Violation {
             Self::Uplink { site, used, limit } => {
                 let excess = over(used, limit);
                 format!("{} sends {}, {excess} its uplink of {}", at(site), show_rate(used), show_rate(limit))
+            }
+            Self::Hardware { site, operator } => {
+                let lacking = problem.application().operators()[operator].lacks(problem.sites().at(site).has);
+                format!("{} runs {} without the hardware {}", at(site), name(operator), some_of(lacking))
+            }
+            Self::Deadline { site, sink, used, limit } => {
+                let sink = quoted(&problem.application().sinks()[sink].name);
+                let deadline = show_time(limit);
+                if used.is_finite() {
+                    format!(
+                        "{} takes {} to reach {sink}, past the deadline of {deadline}",
+                        at(site),
+                        show_time(used)
+                    )
+                } else {
+                    format!("{} has no CPU or uplink to spare, so misses the deadline of {sink}", at(site))
+                }
             }
             Self::Budget { used, limit } => {
                 let excess = over(used, limit);
@@ -171,7 +267,7 @@ impl Advice {
                 show_rate(least_if_replicable)
             ),
             Self::Overrun { resource, sites, site, used, limit } => format!(
-                "the plan overruns the {0} of {1}: at worst, {2:?} needs {3} and has {4}. resource = {0:?} would plan for that instead",
+                "the plan overruns the {0} of {1}: at worst, {2:?} needs {3} and has {4}. resource = \"both\" would plan for that too",
                 resource.name(),
                 count(sites, "site"),
                 problem.sites().name(site),

@@ -35,13 +35,16 @@
 //! |---|---|
 //! | Follow a changing load | [`Replanner`], and [`Previous::changes`] |
 //! | See what each budget buys | [`sweep`] |
+//! | Choose sites for new hardware | [`upgrade`] |
 //! | Check a plan from anywhere | [`check`], [`certified_bound`] and [`Claim`] |
+//! | See what each site uses | [`SiteMeter`] |
 //! | Learn what a plan leaves out | [`advise`] |
 //! | Stop a solve from another thread | [`Settings::canceller`] |
-//! | Score an algorithm of your own | [`frontier`] and [`solve_with`] |
+//! | Score an algorithm of your own | [`frontier`] or [`site_options`], and [`solve_with`] |
 
 mod advice;
 mod algorithms;
+mod baselines;
 mod bound;
 mod changes;
 mod check;
@@ -53,10 +56,12 @@ mod infeasible;
 pub mod knapsack;
 pub mod limits;
 mod model;
+mod options;
 mod outcome;
 #[cfg(feature = "bench")]
 pub mod probe;
 mod relaxed;
+mod remedy;
 mod replanner;
 mod scan;
 mod settings;
@@ -66,23 +71,31 @@ mod sum;
 mod sweep;
 mod threads;
 pub mod throughput;
+mod upgrade;
 
 pub use advice::{Advice, advise};
 pub use algorithms::Algorithm;
+pub use baselines::Baseline;
 pub use bound::certified_bound;
 pub use changes::{Change, ChangeKind};
-pub use check::{Check, Figures, Violation, check, is_legal};
+pub use check::{Check, Figures, Limit, SiteMeter, Strain, Usage, Violation, check, is_legal};
 pub use claim::Claim;
 pub use cuts::{FrontierCut, frontier};
 pub use error::{Error, ErrorKind, Subject};
 pub use infeasible::{Infeasibility, UnfitSite};
 pub use model::{
-    Application, Cut, Edge, Input, NodeId, Objective, Operator, OperatorFigure, Placement, Plan, Previous,
+    Application, Cut, Edge, Flows, Input, NodeId, Objective, Operator, OperatorFigure, Placement, Plan,
+    Previous,
 };
-pub use model::{Problem, ProblemBuilder, Resource, Sink, Site, SiteColumns, Sites, Source};
+pub use model::{
+    Prices, Problem, ProblemBuilder, Resource, Sink, Site, SiteColumns, SitePrices, Sites, Source,
+};
+pub use options::{SiteOption, SiteOptions, site_options};
 pub use outcome::{Outcome, Proposal, Solution, Status};
+pub use remedy::Remedy;
 pub use replanner::{Replanner, Step, Totals};
 pub use settings::{Canceller, Listener, OPTIMAL_GAP, Progress, Settings, Stop};
 pub use solve::{solve, solve_with};
 pub use statistics::Statistics;
 pub use sweep::{Sweep, SweepPoint, sweep};
+pub use upgrade::{Candidate, Hardware, Upgrade, upgrade};

@@ -1,5 +1,7 @@
 //! The largest inputs that are accepted. Later releases may raise them.
 
+use fogcut_words::quoted;
+
 use crate::{Error, Subject};
 
 /// Sites in a problem.
@@ -10,6 +12,14 @@ pub const NODES: usize = 20_000;
 pub const EDGES: usize = 100_000;
 /// Cuts on an application's frontier.
 pub const FRONTIER: usize = 100_000;
+/// Sources in an application whose sites give a rate for each.
+pub const RATED_SOURCES: usize = 250;
+/// Sinks with a deadline.
+pub const DEADLINES: usize = 100;
+/// Options at all sites together, where each site has [its own](crate::site_options).
+pub const OPTIONS: usize = 100_000_000;
+/// Different cuts among those options.
+pub const OPTION_CUTS: usize = 1_000_000;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 4096;
 /// The least figure other than 0. With [`LARGEST`], it keeps the solver's products inside `f64`.
@@ -32,6 +42,11 @@ pub(crate) fn usable_part(headroom: f64) -> f64 {
 #[inline]
 pub(crate) fn is_usable_name(name: &str) -> bool {
     name.len() <= NAME_BYTES && !name.bytes().all(|byte| byte.is_ascii_whitespace())
+}
+
+/// Whether a character parts the hardware tags in a list, and so cannot be in one.
+pub fn is_tag_separator(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | ';')
 }
 
 /// Names the owner of some figures in the errors about them.
@@ -94,6 +109,31 @@ impl Owner<'_> {
     #[inline]
     pub fn has_usable_name(self) -> Result<(), Error> {
         if is_usable_name(self.name) { Ok(()) } else { Err(self.refuse_name()) }
+    }
+
+    /// A tag is one word, so that a table's cell can list several.
+    #[inline]
+    pub fn has_usable_tags(self, key: &'static str, tags: &[String]) -> Result<(), Error> {
+        let is_word = |tag: &String| is_usable_name(tag) && !tag.contains(is_tag_separator);
+        match tags.iter().position(|tag| !is_word(tag)) {
+            Some(entry) => {
+                let cause = format!("{key} lists {}, but each tag must be one word", quoted(&tags[entry]));
+                Err(self.error(key, cause).entry(entry))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn has_usable_rates(self, rates: &[f64]) -> Result<(), Error> {
+        if !(1..=RATED_SOURCES).contains(&rates.len()) {
+            let cause =
+                format!("it has rates for {} sources, and the limits are 1 to {RATED_SOURCES}", rates.len());
+            return Err(self.error("rates", cause));
+        }
+        for (source, &rate) in rates.iter().enumerate() {
+            self.non_negative("rate", rate).map_err(|error| error.key("rates").entry(source))?;
+        }
+        Ok(())
     }
 
     #[cold]

@@ -14,7 +14,8 @@ pub enum Status {
     Feasible,
     /// There is proven to be no legal plan.
     Infeasible,
-    /// It is over the budget, and otherwise legal. See [`Settings::relax`](crate::Settings::relax).
+    /// It is over the budget, and otherwise legal: see [`Settings::relax`](crate::Settings::relax). Under
+    /// [`Settings::relax_sites`](crate::Settings::relax_sites), it may instead or also overload the unfit sites.
     Relaxed,
     /// The algorithm found no plan, though there may be one.
     Unknown,

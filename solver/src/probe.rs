@@ -3,6 +3,7 @@
 
 use crate::cuts::CutTable;
 use crate::knapsack::pick_all;
+pub use crate::options::FullPass;
 use crate::scan::{PricedCuts, SiteClasses};
 use crate::threads::Threads;
 use crate::{Error, Problem};

@@ -1,47 +1,79 @@
-//! Takes the needless moves out of a relaxed plan.
-//!
-//! A relaxed plan is chosen for its traffic alone. At an idle site every cut sends nothing, so the choice there is
-//! arbitrary, and would move the site now and back again later.
+//! The best that can be done where no plan keeps every limit.
 
+use hashbrown::HashMap;
+
+use crate::algorithms::on_own_options;
 use crate::check::Legality;
-use crate::{Cut, Error, Plan, Previous, Problem, Violation, check};
+use crate::options::gather_unwatched;
+use crate::settings::Watch;
+use crate::threads::Threads;
+use crate::{
+    Algorithm, Cut, Error, Plan, Previous, Problem, Settings, SiteMeter, UnfitSite, Usage, check, remedy,
+};
 
-/// The plan with each site left on its old cut where that sends just as much, fits, and costs no more than moving.
-pub(crate) fn without_needless_moves(problem: &Problem, plan: Plan) -> Result<Plan, Error> {
-    let Some(previous) = problem.previous() else { return Ok(plan) };
-    let mut settled = plan.clone();
-    let old_choices = add_old_cuts(problem, previous, &mut settled);
-    let needs: Vec<(f64, f64)> = settled
-        .cuts
-        .iter()
-        .map(|cut| (problem.compute(problem.resource(), cut), problem.traffic(cut)))
-        .collect();
-    for (site, choice) in settled.choices.iter_mut().enumerate() {
-        let Some(old) = old_choices[previous.group_of[site] as usize] else { continue };
-        let rate = problem.sites().rate[site];
-        let (old_compute, old_traffic) = needs[old as usize];
-        let (new_compute, new_traffic) = needs[*choice as usize];
-        let (compute_price, _) = problem.prices(site);
-        let saving = rate * compute_price * (old_compute - new_compute);
-        if rate * old_traffic == rate * new_traffic && saving <= problem.move_cost() {
-            *choice = old;
-        }
+/// A plan in which each unfit site takes the cut that comes closest to fitting it. The others are planned by the
+/// settings' algorithm, within what is left of the budget, and failing that for least traffic.
+pub(crate) fn around_unfit_sites(
+    problem: &Problem,
+    settings: &Settings,
+    unfit: &[UnfitSite],
+) -> Result<Plan, Error> {
+    let sites: Vec<usize> = unfit.iter().map(|unfit| unfit.site).collect();
+    let closest = remedy::for_each_site(problem, &sites, |trials| {
+        let closest = trials.closest();
+        (trials.site, (closest.cut.clone(), closest.usage.traffic))
+    });
+    let closest: HashMap<usize, (Cut, f64)> = closest.into_iter().collect();
+    let mut options = gather_unwatched(problem, settings.algorithm.extras())?;
+    options.fill_in(|site| closest.get(&site).map(|(cut, traffic)| (cut, *traffic)));
+
+    let watch = Watch::new(settings);
+    let plan_by = |algorithm| on_own_options(algorithm, problem, &options, &watch, Threads::ONE).plan;
+    match plan_by(settings.algorithm) {
+        Some(plan) => Ok(plan),
+        None => plan_by(Algorithm::MinCut)
+            .ok_or_else(|| Error::failed("a site has no cut, but was not found unfit")),
     }
-    for violation in check(problem, &settled)?.violations {
-        if let Violation::Capacity { site, .. } | Violation::Uplink { site, .. } = violation {
-            settled.choices[site] = plan.choices[site];
-        }
-    }
-    // An old cut may be one of the plan's own, and a plan lists each cut once.
-    Plan::new(settled.cuts, settled.choices.into_iter().map(|choice| choice as usize))
 }
 
-/// Lists the old cuts that are still legal in the plan, and gives each group of sites the index of its own.
-fn add_old_cuts(problem: &Problem, previous: &Previous, plan: &mut Plan) -> Vec<Option<u32>> {
-    let legality = Legality::new(problem.application());
-    let mut add = |cut: &Cut| {
-        plan.cuts.push(cut.clone());
-        plan.cuts.len() as u32 - 1
+/// The plan with each site left on its old cut where that sends just as much, fits, and costs no more than moving.
+///
+/// A relaxed plan is chosen for its traffic alone. At an idle site every cut sends nothing, so the choice there is
+/// arbitrary, and would move the site now and back again later.
+pub(crate) fn without_needless_moves(problem: &Problem, plan: Plan) -> Result<Plan, Error> {
+    let Some(previous) = problem.previous() else { return Ok(plan) };
+    let unmoved = with_old_cuts(problem, previous, &plan);
+    let old = SiteMeter::new(problem, &unmoved)?;
+    let new = SiteMeter::new(problem, &plan)?;
+    let is_needless = |site: usize| {
+        let prices = problem.site_prices(site);
+        let [old, new]: [Usage; 2] = [old.usage(site), new.usage(site)];
+        let saving = prices.memory * (old.memory - new.memory)
+            + prices.cpu * (old.cpu - new.cpu)
+            + prices.cloud_cpu * (old.cloud_cpu - new.cloud_cpu);
+        old.traffic == new.traffic && saving <= problem.move_cost()
     };
-    previous.groups.iter().map(|was| was.cut().filter(|cut| legality.allows(cut)).map(&mut add)).collect()
+    let mut stays: Vec<bool> = (0..plan.site_count()).map(is_needless).collect();
+    for site in check(problem, &unmoved)?.violations.iter().filter_map(|violation| violation.unfit_site()) {
+        stays[site] = false;
+    }
+    let choice = |(site, stays): (usize, bool)| if stays { &unmoved } else { &plan }.choices[site] as usize;
+    // An old cut may be one of the plan's own, and a plan lists each cut once.
+    Plan::new(unmoved.cuts.clone(), stays.into_iter().enumerate().map(choice))
+}
+
+/// The plan with each site on its old cut, if that is still legal. The plan's own cuts keep their indices.
+fn with_old_cuts(problem: &Problem, previous: &Previous, plan: &Plan) -> Plan {
+    let legality = Legality::new(problem.application());
+    let mut unmoved = plan.clone();
+    let mut add = |cut: &Cut| {
+        unmoved.cuts.push(cut.clone());
+        unmoved.cuts.len() as u32 - 1
+    };
+    let legal = previous.groups.iter().map(|was| was.cut().filter(|cut| legality.allows(cut)));
+    let old_choices: Vec<Option<u32>> = legal.map(|cut| cut.map(&mut add)).collect();
+    for (choice, &group) in unmoved.choices.iter_mut().zip(&previous.group_of) {
+        *choice = old_choices[group as usize].unwrap_or(*choice);
+    }
+    unmoved
 }

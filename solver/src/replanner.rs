@@ -2,15 +2,17 @@
 
 use hashbrown::HashMap;
 
+use crate::check::check_with_headroom;
 use crate::cuts::KeptTable;
 use crate::limits::Owner;
+use crate::model::{Load, SourceRates};
 use crate::solve::solve_keeping;
+use crate::threads::Threads;
 use crate::{
-    Error, Figures, Objective, Plan, Previous, Problem, Proposal, Settings, Status, Stop, Violation,
-    algorithms, check,
+    Error, Figures, Objective, Plan, Previous, Problem, Proposal, Settings, Status, Stop, algorithms, check,
 };
 
-/// Plans for one load after another, each time from the plan before. It lists the frontier only once.
+/// Plans for one load after another, each time from the plan before. It lists a plain problem's frontier only once.
 ///
 /// ```
 /// use fogcut_solver::{Application, Operator, Problem, Replanner, Settings, Sink, Site, Sites, Source};
@@ -33,6 +35,8 @@ pub struct Replanner {
     /// As the last step solved it.
     problem: Problem,
     move_cost: f64,
+    /// The proportions in which a site's total is shared among its sources.
+    mix: SourceRates,
     table: KeptTable,
     plan: Option<Plan>,
     totals: Totals,
@@ -98,10 +102,7 @@ impl Totals {
         self.previous_breaks += usize::from(step.previous_breaks);
         self.ru = step.figures.ru.map(|ru| self.ru.unwrap_or(0.0) + ru);
         self.traffic += step.figures.traffic;
-        self.objective += match objective {
-            Objective::Ru | Objective::Compute => step.figures.ru.expect("these objectives need a budget"),
-            Objective::Traffic => step.figures.traffic,
-        };
+        self.objective += step.figures.before_moves(objective);
     }
 }
 
@@ -114,10 +115,12 @@ impl Replanner {
     pub fn new(problem: Problem, move_cost: f64) -> Result<Self, Error> {
         Owner::WHOLE.non_negative("move_cost", move_cost)?;
         let plan = problem.previous().and_then(as_plan);
-        Ok(Self { problem, move_cost, table: KeptTable::default(), plan, totals: Totals::default() })
+        let mix = problem.sites().source_rates.clone();
+        Ok(Self { problem, move_cost, mix, table: KeptTable::default(), plan, totals: Totals::default() })
     }
 
     /// Plans for the next load, which is a rate for each site. [`Settings::relax`] says what an infeasible one gets.
+    /// A site that has a rate for each source keeps their proportions: see [`set_mix`](Self::set_mix).
     ///
     /// # Errors
     /// As for [`Problem::with_rates`] and [`solve`](crate::solve). The replanner is then just as it was, and can
@@ -137,6 +140,17 @@ impl Replanner {
         algorithm: impl FnOnce(&Problem, &Settings) -> Result<Proposal, Error>,
     ) -> Result<Step, Error> {
         self.advance(rates, settings, |problem, settings, _| algorithm(problem, settings))
+    }
+
+    /// Sets the proportions in which later steps share each site's rate among its sources: for each site in turn, a
+    /// figure for each source. To follow a rate for each source, give them here, and their sums to the step.
+    ///
+    /// # Errors
+    /// As for [`Problem::with_source_rates`].
+    pub fn set_mix(&mut self, source_rates: Vec<f64>) -> Result<(), Error> {
+        let Load { by_source, .. } = self.problem.load_of_sources(source_rates)?;
+        self.mix = by_source;
+        Ok(())
     }
 
     /// The problem of the last step. Its [`previous`](Problem::previous) is what the fleet ran before that.
@@ -160,7 +174,8 @@ impl Replanner {
         settings: &Settings,
         algorithm: impl FnOnce(&Problem, &Settings, &mut KeptTable) -> Result<Proposal, Error>,
     ) -> Result<Step, Error> {
-        let old_rates = self.problem.replace_rates(rates)?;
+        let load = self.problem.load_of_totals(rates, &self.mix)?;
+        let old_load = self.problem.replace_load(load);
         let old_move_cost = self.problem.move_cost();
         let running = self.plan.as_ref().map(Previous::from).or_else(|| self.problem.previous().cloned());
         let move_cost = if running.is_some() { self.move_cost } else { 0.0 };
@@ -173,7 +188,7 @@ impl Replanner {
             }
             Err(error) => {
                 self.problem.replace_previous(old_previous, old_move_cost);
-                self.problem.replace_rates(old_rates)?;
+                self.problem.replace_load(old_load);
                 Err(error)
             }
         }
@@ -186,14 +201,16 @@ impl Replanner {
     ) -> Result<(Plan, Step), Error> {
         let problem = &self.problem;
         let previous_breaks = match &self.plan {
-            Some(old) => check(problem, old)?.violations.iter().any(|fault| breaks_today(problem, fault)),
+            Some(old) => !check_with_headroom(problem, old, 0.0, Threads::ONE)?.violations.is_empty(),
             None => false,
         };
         let outcome = solve_keeping(problem, settings, &mut self.table, algorithm)?;
         let (plan, figures) = match outcome.solution {
             Some(solution) => (solution.plan, solution.figures),
             None => {
-                let plan = self.plan.clone().unwrap_or_else(|| all_cloud(problem));
+                let all_cloud =
+                    || Plan::everywhere(problem.application().smallest_cut(), problem.sites().len());
+                let plan = self.plan.clone().unwrap_or_else(all_cloud);
                 let figures = check(problem, &plan)?.figures;
                 (plan, figures)
             }
@@ -206,22 +223,6 @@ impl std::fmt::Debug for Replanner {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Replanner").field("totals", &self.totals).finish_non_exhaustive()
     }
-}
-
-/// Whether a rule is broken at today's rates, and not only once they rise by the headroom.
-fn breaks_today(problem: &Problem, violation: &Violation) -> bool {
-    match *violation {
-        Violation::Capacity { used, limit, .. }
-        | Violation::Uplink { used, limit, .. }
-        | Violation::Budget { used, limit } => used > limit * (1.0 + problem.headroom()),
-        Violation::NotReplicable { .. }
-        | Violation::MissingPinned { .. }
-        | Violation::MissingUpstream { .. } => true,
-    }
-}
-
-fn all_cloud(problem: &Problem) -> Plan {
-    Plan { cuts: vec![problem.application().smallest_cut().clone()], choices: vec![0; problem.sites().len()] }
 }
 
 /// What the fleet runs, if that gives every site a cut.

@@ -80,6 +80,9 @@ pub struct Settings {
     pub threads: Option<usize>,
     /// When the budget cannot be met, return the best-effort plan that is over it.
     pub relax: bool,
+    /// When no cut fits some sites, give each the cut that comes closest, and plan the others with
+    /// [`algorithm`](Self::algorithm). The plan is then [relaxed](crate::Status::Relaxed).
+    pub relax_sites: bool,
     /// Bmin of [`Algorithm::Rcs`], as a fraction of the budget. The default is 0.6.
     pub rcs_floor: f64,
     /// Setting this flag, from any thread, stops the search at its best plan, as the time limit would.
@@ -103,6 +106,7 @@ impl From<Algorithm> for Settings {
             memory_limit: 2 << 30,
             threads: None,
             relax: false,
+            relax_sites: false,
             rcs_floor: 0.6,
             interrupt: None,
             listener: None,

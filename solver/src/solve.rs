@@ -5,10 +5,10 @@ use std::time::Instant;
 use crate::check::check_on;
 use crate::cuts::KeptTable;
 use crate::infeasible::diagnose;
-use crate::relaxed::without_needless_moves;
+use crate::relaxed::{around_unfit_sites, without_needless_moves};
 use crate::threads::Threads;
+use crate::{Check, Solution, Status, Stop, UnfitSite, Violation, algorithms};
 use crate::{Error, ErrorKind, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
-use crate::{Solution, Status, Stop, Violation, algorithms};
 
 /// Solves a problem with a built-in algorithm.
 ///
@@ -72,11 +72,28 @@ pub(crate) fn solve_keeping(
 /// The plan with its figures, and whether it is within the budget.
 fn checked(problem: &Problem, settings: &Settings, plan: Plan) -> Result<(Solution, bool), Error> {
     let report = Threads::scope(settings, plan.site_count(), |threads| check_on(problem, &plan, threads))??;
-    if let Some(fault) = report.violations.iter().find(|fault| !matches!(fault, Violation::Budget { .. })) {
-        return Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}")));
+    let is_within_budget = report.violations.is_empty();
+    Ok((solution_unless_faulty(plan, report, |_| false)?, is_within_budget))
+}
+
+/// A plan with its figures, which may break the budget and the limits of the unfit sites.
+fn checked_around(problem: &Problem, plan: Plan, unfit: &[UnfitSite]) -> Result<Solution, Error> {
+    let plan = without_needless_moves(problem, plan)?;
+    let report = check_on(problem, &plan, Threads::ONE)?;
+    let is_unfit = |site: usize| unfit.binary_search_by_key(&site, |unfit| unfit.site).is_ok();
+    solution_unless_faulty(plan, report, |fault| fault.unfit_site().is_some_and(is_unfit))
+}
+
+fn solution_unless_faulty(
+    plan: Plan,
+    report: Check,
+    is_excused: impl Fn(&Violation) -> bool,
+) -> Result<Solution, Error> {
+    let is_fault = |fault: &&Violation| !matches!(fault, Violation::Budget { .. }) && !is_excused(fault);
+    match report.violations.iter().find(is_fault) {
+        Some(fault) => Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}"))),
+        None => Ok(Solution { plan, figures: report.figures, lower_bound: None, gap: None, price: None }),
     }
-    let solution = Solution { plan, figures: report.figures, lower_bound: None, gap: None, price: None };
-    Ok((solution, report.violations.is_empty()))
 }
 
 fn grade(
@@ -127,6 +144,10 @@ fn explain(
             let (solution, _) = checked(problem, settings, without_needless_moves(problem, plan)?)?;
             outcome.solution = Some(solution);
         }
+    }
+    if let Some(why) = infeasibility.as_ref().filter(|why| settings.relax_sites && !why.sites.is_empty()) {
+        outcome.solution =
+            Some(checked_around(problem, around_unfit_sites(problem, settings, &why.sites)?, &why.sites)?);
     }
     outcome.status = match (&outcome.solution, &infeasibility) {
         (Some(_), _) => Status::Relaxed,

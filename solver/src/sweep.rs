@@ -5,7 +5,7 @@ use crate::limits::{self, Owner};
 use crate::solve::solve_keeping;
 use crate::{Error, Figures, Objective, Outcome, Problem, Settings, Status, Stop, algorithms};
 
-/// The least CRU under each of some budgets.
+/// The least CRU, or the least bill, under each of some budgets.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Sweep {
@@ -21,7 +21,7 @@ pub struct Sweep {
     pub no_plan: Option<Outcome>,
 }
 
-/// The plan of least CRU under one budget. Its RU is not comparable with another's, since the budget scales NRU.
+/// The best plan under one budget. Its RU is not comparable with another's, since the budget scales NRU.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SweepPoint {
@@ -31,7 +31,7 @@ pub struct SweepPoint {
     pub status: Status,
     /// What it costs.
     pub figures: Figures,
-    /// How far it may be above the least CRU.
+    /// How far it may be above the optimum.
     pub gap: Option<f64>,
     /// Why its search ended short of a proof.
     pub stopped: Option<Stop>,
@@ -39,8 +39,8 @@ pub struct SweepPoint {
 
 /// Solves for `count` evenly spaced budgets, from the least that is feasible to all-cloud.
 ///
-/// The problem's own budget, objective, weights, delays and previous plan play no part, and the settings' limits are
-/// for each budget. `tell` gets each budget and its outcome as they come, with the sweep so far.
+/// It minimises the bill if that is the problem's objective, and otherwise CRU. The problem's own budget, weights and
+/// previous plan play no part, and the settings' limits are for each budget. `tell` gets each budget and its outcome as they come, with the sweep so far.
 ///
 /// # Errors
 /// `count` is below 2; or as for [`solve`](crate::solve).
@@ -68,7 +68,8 @@ pub fn sweep(
 
     // Least traffic gives the lowest budget. Least compute may send more than all-cloud, where sending costs CPU.
     let mut ends = Vec::new();
-    for objective in [Objective::Traffic, Objective::Compute] {
+    let minimised = if problem.objective() == Objective::Cost { Objective::Cost } else { Objective::Compute };
+    for objective in [Objective::Traffic, minimised] {
         problem = problem.into_builder().objective(objective).bandwidth(limits::LARGEST).build()?;
         let outcome = solve(&problem)?;
         let Some(solution) = &outcome.solution else {

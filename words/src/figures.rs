@@ -52,6 +52,16 @@ pub fn show_time(seconds: f64) -> String {
     format!("{} {unit}", show_number(seconds / scale, 3))
 }
 
+/// An amount of money in no currency, such as `12,345.60`. One below 1 keeps its significant digits.
+pub fn show_money(amount: f64) -> String {
+    if !(1.0..PLAIN.end).contains(&amount.abs()) {
+        return show_number(amount, DIGITS);
+    }
+    let cents = (amount.abs() * 100.0).round() as usize;
+    let sign = if amount < 0.0 { "-" } else { "" };
+    format!("{sign}{}.{:02}", grouped(cents / 100), cents % 100)
+}
+
 /// A fraction as a percentage, to that many significant digits.
 pub fn show_percent(fraction: f64, digits: usize) -> String {
     format!("{}%", show_number(100.0 * fraction, digits))
@@ -74,12 +84,17 @@ pub fn count(number: usize, noun: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{count, show_rate};
+    use super::{count, show_money, show_rate};
 
     #[test]
     fn counts_keep_their_zeros() {
         let shown = [0, 1, 999, 1000, 20_000_005].map(|number| count(number, "site"));
         assert_eq!(shown, ["0 sites", "1 site", "999 sites", "1,000 sites", "20,000,005 sites"]);
+    }
+
+    #[test]
+    fn money_has_cents_unless_it_is_small() {
+        assert_eq!([1234.5, -9.999, 0.004_321, 0.0].map(show_money), ["1,234.50", "-10.00", "0.004321", "0"]);
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod figures;
 mod names;
 
 pub use figures::{
-    count, grouped, show_cores, show_number, show_objective, show_percent, show_rate, show_size, show_time,
+    count, grouped, show_cores, show_money, show_number, show_objective, show_percent, show_rate, show_size,
+    show_time,
 };
 pub use names::{by_name, quoted, some_of, suggestion};

@@ -1,14 +1,14 @@
 //! The knapsack engine, run on the sites.
 
-use super::{Answer, Task};
+use super::{Answer, Fleet, Task};
 use crate::knapsack::{Arithmetic, Request, Tolerance, relax, search};
 
 /// Limits hold only to this, so a smaller gap would prove nothing more.
 const LEAST_GAP: f64 = 1e-12;
 
-pub(super) fn run(task: Task) -> Option<Answer> {
+pub(super) fn run(task: Task<impl Fleet>) -> Option<Answer> {
     let request = Request {
-        capacity: task.sites.priced.budget,
+        capacity: task.problem.usable_budget(),
         arithmetic: Arithmetic::Real,
         tolerance: Tolerance::Gap(task.watch.settings.gap.max(LEAST_GAP)),
     };

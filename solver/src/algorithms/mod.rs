@@ -2,16 +2,20 @@
 
 mod baseline;
 mod exact;
+mod fleet;
 mod greedy;
 mod rcs;
 mod soo;
 mod soo_knapsack;
 
+use fleet::Fleet;
+
 use crate::cuts::{Halt, KeptTable};
+use crate::options::{Extras, OptionClasses, SiteOptions, gather};
 use crate::scan::{PricedCuts, SiteClasses};
 use crate::settings::Watch;
 use crate::threads::Threads;
-use crate::{Error, Problem, Proposal, Settings, Statistics, Stop};
+use crate::{Error, Plan, Problem, Proposal, Settings, Statistics, Stop};
 
 /// A built-in algorithm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,21 +57,39 @@ impl Algorithm {
     }
 
     fn entry(self) -> Entry {
-        let entry = |name, run, previous| Entry { name, run, previous };
+        let entry = |name, previous| Entry { name, previous };
         match self {
-            Self::Exact => entry("exact", exact::run, PreviousPlan::Weighed),
-            Self::Cloud => entry("cloud", baseline::cloud, PreviousPlan::Ignored),
-            Self::MinCut => entry("min-cut", baseline::min_cut, PreviousPlan::Ignored),
-            Self::Soo => entry("soo", soo::run, PreviousPlan::Ignored),
-            Self::SooKnapsack => entry("soo-knapsack", soo_knapsack::run, PreviousPlan::Weighed),
-            Self::Rcs => entry("rcs", rcs::run, PreviousPlan::Continued),
+            Self::Exact => entry("exact", PreviousPlan::Weighed),
+            Self::Cloud => entry("cloud", PreviousPlan::Ignored),
+            Self::MinCut => entry("min-cut", PreviousPlan::Ignored),
+            Self::Soo => entry("soo", PreviousPlan::Ignored),
+            Self::SooKnapsack => entry("soo-knapsack", PreviousPlan::Weighed),
+            Self::Rcs => entry("rcs", PreviousPlan::Continued),
+        }
+    }
+
+    fn run(self, task: Task<impl Fleet>) -> Option<Answer> {
+        match self {
+            Self::Exact => exact::run(task),
+            Self::Cloud => baseline::cloud(task),
+            Self::MinCut => baseline::min_cut(task),
+            Self::Soo => soo::run(task),
+            Self::SooKnapsack => soo_knapsack::run(task),
+            Self::Rcs => rcs::run(task),
+        }
+    }
+
+    /// The cuts that it may take even where another beats them.
+    pub(crate) fn extras(self) -> Extras {
+        Extras {
+            previous: self.entry().previous != PreviousPlan::Ignored,
+            cloud: matches!(self, Self::Cloud | Self::Rcs),
         }
     }
 }
 
 struct Entry {
     name: &'static str,
-    run: fn(Task) -> Option<Answer>,
     previous: PreviousPlan,
 }
 
@@ -80,10 +102,10 @@ enum PreviousPlan {
 }
 
 /// What an algorithm is given.
-struct Task<'a> {
+struct Task<'a, F> {
     problem: &'a Problem,
-    sites: SiteClasses<'a>,
-    /// The table's index of the smallest legal cut.
+    sites: F,
+    /// The item that is the smallest legal cut.
     cloud: u32,
     watch: &'a Watch<'a>,
     threads: Threads,
@@ -104,29 +126,58 @@ impl From<Vec<u32>> for Answer {
     }
 }
 
+impl Answer {
+    fn proposal(self, plan: impl FnOnce(Vec<u32>) -> Plan) -> Proposal {
+        let Self { cuts, bound, price, stopped, statistics } = self;
+        Proposal { plan: Some(plan(cuts)), lower_bound: bound, price, stopped, statistics }
+    }
+}
+
 pub(crate) fn propose(
     problem: &Problem,
     settings: &Settings,
     kept: &mut KeptTable,
 ) -> Result<Proposal, Error> {
     let watch = Watch::new(settings);
-    let mut priced = match kept.take(problem, &watch) {
-        Ok(table) => PricedCuts::new(problem, table),
-        Err(Halt::Stopped(stop)) => return Ok(Proposal::nothing().stopped(stop)),
-        Err(Halt::Failed(error)) => return Err(error),
-    };
-    let cloud = priced.table.include(problem, problem.application().smallest_cut());
-    let answer = Threads::scope(settings, problem.sites().len(), |threads| {
-        let sites = SiteClasses::new(problem, &priced);
-        (settings.algorithm.entry().run)(Task { problem, sites, cloud, watch: &watch, threads })
+    let proposal = Threads::scope(settings, problem.sites().len(), |threads| {
+        if problem.is_plain() {
+            return on_the_frontier(problem, kept, &watch, threads);
+        }
+        let options = gather(problem, settings.algorithm.extras(), &watch, threads)?;
+        Ok(on_own_options(settings.algorithm, problem, &options, &watch, threads))
     })?;
-    let proposal = answer.map_or_else(Proposal::nothing, |answer| Proposal {
-        plan: Some(priced.table.plan(answer.cuts)),
-        lower_bound: answer.bound,
-        price: answer.price,
-        stopped: answer.stopped,
-        statistics: answer.statistics,
-    });
+    match proposal {
+        Ok(proposal) => Ok(proposal),
+        Err(Halt::Stopped(stop)) => Ok(Proposal::nothing().stopped(stop)),
+        Err(Halt::Failed(error)) => Err(error),
+    }
+}
+
+fn on_the_frontier(
+    problem: &Problem,
+    kept: &mut KeptTable,
+    watch: &Watch,
+    threads: Threads,
+) -> Result<Proposal, Halt> {
+    let mut priced = PricedCuts::new(problem, kept.take(problem, watch)?);
+    let cloud = priced.table.include(problem, problem.application().smallest_cut());
+    let sites = SiteClasses::new(problem, &priced);
+    let answer = watch.settings.algorithm.run(Task { problem, sites, cloud, watch, threads });
+    let proposal =
+        answer.map_or_else(Proposal::nothing, |answer| answer.proposal(|cuts| priced.table.plan(cuts)));
     kept.keep(priced.table);
     Ok(proposal)
+}
+
+/// Runs an algorithm on options that have its [extras](Algorithm::extras).
+pub(crate) fn on_own_options(
+    algorithm: Algorithm,
+    problem: &Problem,
+    options: &SiteOptions,
+    watch: &Watch,
+    threads: Threads,
+) -> Proposal {
+    let sites = OptionClasses::new(problem, options);
+    let answer = algorithm.run(Task { problem, sites, cloud: SiteOptions::CLOUD, watch, threads });
+    answer.map_or_else(Proposal::nothing, |answer| answer.proposal(|cuts| options.plan(cuts)))
 }

@@ -3,13 +3,15 @@
 use std::ops::Range;
 
 use super::greedy::{Greedy, Offer};
-use super::{Answer, Task};
-use crate::knapsack::{BLOCK, Classes, Picks, blocks, pick_all};
+use super::{Answer, Fleet, Task};
+use crate::knapsack::{BLOCK, Classes, Picks, Swap, blocks, pick_all};
+use crate::options::OptionClasses;
 use crate::scan::SiteClasses;
+use crate::threads::Threads;
 
-pub(super) fn run(task: Task) -> Option<Answer> {
+pub(super) fn run(task: Task<impl Fleet>) -> Option<Answer> {
     let sites = task.sites.afresh();
-    let budget = sites.priced.budget;
+    let budget = task.problem.usable_budget();
     let mut cuts = vec![0; sites.len()];
 
     // RUminCut
@@ -23,13 +25,52 @@ pub(super) fn run(task: Task) -> Option<Answer> {
         return None;
     }
     // edgeCutMove
-    let backward = Backward::new(&sites, &cuts);
-    let offers = task.threads.map(sites.len(), |chunk| backward.first_offers(chunk)).concat();
     let mut plan = Greedy { cuts, slack: budget - traffic };
-    plan.take(offers, |plan, site, applied| if applied { None } else { backward.best_that_fits(plan, site) });
+    sites.take_backward_moves(&mut plan, task.threads);
     Some(plan.cuts.into())
 }
 
+/// A *backward move* takes a site to a cut inside the one that it has.
+pub(super) trait BackwardMoves {
+    /// Lets each site make at most one, those that save most first.
+    fn take_backward_moves(&self, plan: &mut Greedy, threads: Threads);
+}
+
+impl BackwardMoves for SiteClasses<'_> {
+    fn take_backward_moves(&self, plan: &mut Greedy, threads: Threads) {
+        let backward = Backward::new(self, &plan.cuts);
+        let offers = threads.map(self.len(), |chunk| backward.first_offers(chunk)).concat();
+        plan.take(
+            offers,
+            |plan, site, applied| if applied { None } else { backward.best_that_fits(plan, site) },
+        );
+    }
+}
+
+impl BackwardMoves for OptionClasses<'_> {
+    fn take_backward_moves(&self, plan: &mut Greedy, threads: Threads) {
+        let best_that_fits = |plan: &Greedy, site: usize, savings: &mut Vec<Swap>| {
+            let from = plan.cuts[site];
+            savings.clear();
+            self.swaps(site, from, 0.0, 0.0, savings);
+            let backward = savings.iter().filter(|swap| self.cut(swap.item).is_subset(self.cut(from)));
+            let fitting = backward.filter(|swap| swap.weight <= plan.slack);
+            fitting.map(|&swap| Offer { rank: -swap.cost, site: site as u32, swap }).max()
+        };
+        let first_offers = |chunk: Range<usize>| {
+            let mut savings = Vec::new();
+            chunk.filter_map(|site| best_that_fits(plan, site, &mut savings)).collect::<Vec<_>>()
+        };
+        let offers = threads.map(self.len(), first_offers).concat();
+        let mut savings = Vec::new();
+        plan.take(
+            offers,
+            |plan, site, applied| if applied { None } else { best_that_fits(plan, site, &mut savings) },
+        );
+    }
+}
+
+/// The backward moves on a shared frontier.
 struct Backward<'a> {
     sites: &'a SiteClasses<'a>,
     /// For each cut that some site starts from, the frontier cuts inside it.

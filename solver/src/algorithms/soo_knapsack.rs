@@ -3,13 +3,12 @@
 //! The relaxation already holds every move up to the first that does not fit, and finds them without sorting.
 
 use super::greedy::{Greedy, Offer};
-use super::{Answer, Task};
+use super::{Answer, Fleet, Task};
 use crate::knapsack::{Arithmetic, Classes, Swap, relax};
-use crate::scan::SiteClasses;
 
-pub(super) fn run(task: Task) -> Option<Answer> {
+pub(super) fn run(task: Task<impl Fleet>) -> Option<Answer> {
     let sites = &task.sites;
-    let relaxation = relax(sites, sites.priced.budget, Arithmetic::Real, task.threads)?;
+    let relaxation = relax(sites, task.problem.usable_budget(), Arithmetic::Real, task.threads)?;
     let mut plan = Greedy { cuts: relaxation.items, slack: relaxation.slack };
     if relaxation.split.is_some() {
         let mut swaps = Vec::new();
@@ -18,7 +17,8 @@ pub(super) fn run(task: Task) -> Option<Answer> {
                 .filter(|offer| offer.swap.weight <= plan.slack)
         };
         // The best offers use up most of the slack, which rules out most others before they are ranked.
-        let mut hopeful: Vec<usize> = (0..sites.len()).filter(|&site| has_room(sites, &plan, site)).collect();
+        let mut hopeful: Vec<usize> =
+            (0..sites.len()).filter(|&site| sites.has_room(site, plan.cuts[site], plan.slack)).collect();
         let mut offers: Vec<Offer> = hopeful.iter().filter_map(|&site| hull_move(&plan, site)).collect();
         while !offers.is_empty() {
             let rest = offers.len().saturating_sub(64.max(offers.len() / 16));
@@ -31,7 +31,7 @@ pub(super) fn run(task: Task) -> Option<Answer> {
             offers.retain(|offer| offer.swap.weight <= plan.slack);
         }
 
-        hopeful.retain(|&site| has_room(sites, &plan, site));
+        hopeful.retain(|&site| sites.has_room(site, plan.cuts[site], plan.slack));
         let mut any_move = |plan: &Greedy, site| {
             best_offer(sites, plan, site, &mut swaps, |swap| {
                 if swap.weight <= plan.slack { -swap.cost } else { 0.0 }
@@ -43,20 +43,9 @@ pub(super) fn run(task: Task) -> Option<Answer> {
     Some(Answer { bound: Some(relaxation.bound), price: Some(relaxation.price), ..plan.cuts.into() })
 }
 
-/// Whether the site's smallest step toward more traffic could fit.
-#[inline]
-fn has_room(sites: &SiteClasses, plan: &Greedy, site: usize) -> bool {
-    let (cut, table) = (plan.cuts[site] as usize, &sites.priced.table);
-    // A previous cut can lie anywhere between two on the frontier.
-    sites.previous(site).is_some()
-        || cut
-            .checked_sub(1)
-            .is_some_and(|next| sites.rate[site] * (table.traffic[next] - table.traffic[cut]) <= plan.slack)
-}
-
 /// The site's saving move of highest rank; of equals, the shortest.
 fn best_offer(
-    sites: &SiteClasses,
+    sites: &impl Classes,
     plan: &Greedy,
     site: usize,
     swaps: &mut Vec<Swap>,

@@ -6,20 +6,20 @@
 
 use super::Violation;
 use crate::sum::Sum;
-use crate::{Application, Cut, Input, NodeId, Operator, Problem, Resource};
+use crate::{Application, Cut, Input, NodeId, Operator, Problem};
 
 /// One input of an operator or a sink.
 #[derive(Clone, Copy)]
-struct Stream {
-    from: NodeId,
-    share: f64,
+pub(super) struct Stream {
+    pub from: NodeId,
+    pub share: f64,
 }
 
 /// Who reads whom.
 pub(super) struct Graph<'a> {
-    application: &'a Application,
-    operator_inputs: Vec<Vec<Stream>>,
-    sink_inputs: Vec<Vec<Stream>>,
+    pub application: &'a Application,
+    pub operator_inputs: Vec<Vec<Stream>>,
+    pub sink_inputs: Vec<Vec<Stream>>,
 }
 
 fn streams(application: &Application, inputs: &[Input]) -> Vec<Stream> {
@@ -68,78 +68,104 @@ impl<'a> Graph<'a> {
         sinks.filter(move |(sink, _)| sink.local == local).flat_map(|(_, inputs)| inputs)
     }
 
-    /// The streams that go from a site that runs `cut` to the cloud.
-    fn leaving(&self, cut: &Cut) -> impl Iterator<Item = &Stream> {
+    /// The streams that go from a site that runs `cut` to the cloud. Under `send_once`, a sender's shares stop at 1.
+    pub fn leaving(&self, cut: &Cut, send_once: bool) -> Vec<Stream> {
         let in_cloud =
             self.operator_inputs.iter().enumerate().filter(|&(operator, _)| !cut.contains(operator));
         let read_in_cloud = in_cloud.flat_map(|(_, inputs)| inputs).chain(self.inputs_of_sinks(false));
-        read_in_cloud.filter(|stream| stream.from.operator().is_none_or(|sender| cut.contains(sender)))
+        let from_site = |stream: &&Stream| stream.from.operator().is_none_or(|sender| cut.contains(sender));
+        let mut leaving: Vec<Stream> = read_in_cloud.filter(from_site).copied().collect();
+        if send_once {
+            let mut rest = hashbrown::HashMap::new();
+            for stream in &mut leaving {
+                let rest = rest.entry(stream.from).or_insert(1.0);
+                stream.share = stream.share.min(*rest);
+                *rest -= stream.share;
+            }
+        }
+        leaving
     }
-}
 
-/// What a cut needs and sends, for each byte a second of a site's stream.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Needs {
-    pub compute: f64,
-    pub traffic: f64,
-}
-
-/// How much each operator reads, for each byte of a site's stream.
-pub(super) struct Flows<'a> {
-    pub graph: Graph<'a>,
-    loads: Vec<Option<f64>>,
-}
-
-impl<'a> Flows<'a> {
-    pub fn new(application: &'a Application) -> Self {
-        let count = application.operators().len();
-        let mut flows = Self { graph: Graph::new(application), loads: vec![None; count] };
+    /// The operators, each after those that it reads.
+    pub fn order(&self) -> Vec<usize> {
+        let count = self.operator_inputs.len();
+        let mut order = Vec::with_capacity(count);
+        let mut is_placed = vec![false; count];
         // Depth first, on a stack of its own, since a chain can be thousands long.
         let mut pending: Vec<usize> = (0..count).rev().collect();
         while let Some(&operator) = pending.last() {
-            if flows.loads[operator].is_some() {
-                pending.pop();
-                continue;
+            let before = pending.len();
+            if !is_placed[operator] {
+                let senders =
+                    self.operator_inputs[operator].iter().filter_map(|stream| stream.from.operator());
+                pending.extend(senders.filter(|&sender| !is_placed[sender]));
             }
-            let inputs = &flows.graph.operator_inputs[operator];
-            flows.loads[operator] = inputs.iter().map(|stream| flows.carried(stream)).sum();
-            let senders = inputs.iter().filter_map(|stream| stream.from.operator());
-            pending.extend(senders.filter(|&sender| flows.loads[sender].is_none()));
+            if pending.len() == before {
+                pending.pop();
+                if !std::mem::replace(&mut is_placed[operator], true) {
+                    order.push(operator);
+                }
+            }
         }
-        flows
+        order
     }
 
-    /// What a stream carries, once its sender's load is known.
-    fn carried(&self, stream: &Stream) -> Option<f64> {
-        let sources = self.graph.application.sources();
+    /// A source's part of the stream, at a site that gives no rate for it.
+    pub fn share(&self, source: usize) -> f64 {
+        let sources = self.application.sources();
+        sources[source].share.unwrap_or(1.0 / sources.len() as f64)
+    }
+}
+
+/// What a cut needs and sends, for each byte a second of some stream. A missing figure counts as 0.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    pub memory: f64,
+    pub cpu: f64,
+    pub cloud_cpu: f64,
+    pub traffic: f64,
+}
+
+/// How much each operator reads, for each byte of some stream.
+pub(super) struct Loads<'a> {
+    operators: &'a [Operator],
+    /// Each source's part of that stream.
+    parts: Vec<f64>,
+    loads: Vec<f64>,
+}
+
+impl<'a> Loads<'a> {
+    pub fn new(graph: &Graph<'a>, order: &[usize], parts: Vec<f64>) -> Self {
+        let mut all = Self { operators: graph.application.operators(), parts, loads: vec![0.0; order.len()] };
+        for &operator in order {
+            all.loads[operator] =
+                graph.operator_inputs[operator].iter().map(|stream| all.carried(stream)).sum();
+        }
+        all
+    }
+
+    fn carried(&self, stream: &Stream) -> f64 {
         let emitted = match stream.from {
-            NodeId::Source(source) => sources[source].share.unwrap_or(1.0 / sources.len() as f64),
-            NodeId::Operator(sender) => self.loads[sender]? * self.operator(sender).selectivity,
+            NodeId::Source(source) => self.parts[source],
+            NodeId::Operator(sender) => self.loads[sender] * self.operators[sender].selectivity,
             NodeId::Sink(_) => 0.0,
         };
-        Some(emitted * stream.share)
+        emitted * stream.share
     }
 
-    fn operator(&self, index: usize) -> &Operator {
-        &self.graph.application.operators()[index]
-    }
-
-    pub fn needs(&self, problem: &Problem, cut: &Cut) -> Needs {
-        let traffic =
-            self.graph.leaving(cut).filter_map(|stream| self.carried(stream)).collect::<Sum>().value();
-        let demand = |index: usize| {
-            let load = self.loads[index]?;
-            let operator = self.operator(index);
-            match problem.resource() {
-                Resource::Memory => Some(load * operator.window * operator.cost?),
-                Resource::Cpu => Some(load / operator.speed?),
+    pub fn needs(&self, problem: &Problem, cut: &Cut, leaving: &[Stream]) -> Needs {
+        let traffic = leaving.iter().map(|stream| self.carried(stream)).collect::<Sum>().value();
+        let [mut memory, mut cpu, mut cloud_cpu] = [Sum::default(); 3];
+        for (index, (operator, &load)) in self.operators.iter().zip(&self.loads).enumerate() {
+            let cores = operator.speed.map_or(0.0, |speed| load / speed);
+            if cut.contains(index) {
+                memory.add(load * operator.window * operator.cost.unwrap_or(0.0));
+                cpu.add(cores);
+            } else {
+                cloud_cpu.add(cores);
             }
-        };
-        let sending = match problem.resource() {
-            Resource::Memory => 0.0,
-            Resource::Cpu => problem.send_speed().map_or(0.0, |speed| speed.recip() * traffic),
-        };
-        let operators: Sum = cut.operators().filter_map(demand).collect();
-        Needs { compute: operators.value() + sending, traffic }
+        }
+        let sending = problem.send_speed().map_or(0.0, |speed| speed.recip() * traffic);
+        Needs { memory: memory.value(), cpu: cpu.value() + sending, cloud_cpu: cloud_cpu.value(), traffic }
     }
 }

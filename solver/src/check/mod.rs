@@ -1,13 +1,17 @@
 //! The checker. It takes legality and figures from the problem's raw figures, and trusts no algorithm or cut table.
 
 mod graph;
+mod meter;
+mod response;
 
-use graph::{Flows, Graph, Needs};
+use graph::Graph;
+pub(crate) use meter::Equipment;
+pub use meter::{Limit, SiteMeter, Strain, Usage};
 
 use crate::limits::usable_part;
 use crate::sum::Sum;
 use crate::threads::Threads;
-use crate::{Application, Cut, Error, Objective, Plan, Problem, Resource, Subject};
+use crate::{Application, Cut, Error, Objective, Plan, Problem, Resource};
 
 /// What a plan costs.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,10 +25,26 @@ pub struct Figures {
     pub nru: Option<f64>,
     /// B: the bytes a second that all sites send.
     pub traffic: f64,
+    /// The bill for a month. Only a problem with [`Objective::Cost`] has one.
+    pub cost: Option<f64>,
     /// The sites whose cut differs from their previous one.
     pub moves: usize,
-    /// What the problem minimises: RU, or B under [`Objective::Traffic`], plus the cost of the moves.
+    /// What the problem minimises: RU, B or the bill, plus the cost of the moves.
     pub objective_value: f64,
+}
+
+impl Figures {
+    /// What a problem with that objective minimises, without the cost of any moves.
+    ///
+    /// # Panics
+    /// They are the figures of a problem with another objective, and lack this one's.
+    pub fn before_moves(&self, objective: Objective) -> f64 {
+        match objective {
+            Objective::Ru | Objective::Compute => self.ru.expect("these objectives need a budget"),
+            Objective::Traffic => self.traffic,
+            Objective::Cost => self.cost.expect("this objective has a bill"),
+        }
+    }
 }
 
 /// A rule that a plan breaks. Operators and sites are indices; amounts include any headroom.
@@ -50,6 +70,28 @@ pub enum Violation {
     /// All sites together have `used` more bytes a second than the budget's `limit`.
     #[non_exhaustive]
     Budget { used: f64, limit: f64 },
+    /// `site` runs a busy `operator` without the hardware that it needs.
+    #[non_exhaustive]
+    Hardware { site: usize, operator: usize },
+    /// At `site`, a `sink`'s response time has `used` more seconds than its deadline's `limit`. It may be infinite.
+    #[non_exhaustive]
+    Deadline { site: usize, sink: usize, used: f64, limit: f64 },
+}
+
+impl Violation {
+    /// The site, if this is a legal cut that does not fit it.
+    pub fn unfit_site(&self) -> Option<usize> {
+        match *self {
+            Self::Capacity { site, .. }
+            | Self::Uplink { site, .. }
+            | Self::Hardware { site, .. }
+            | Self::Deadline { site, .. } => Some(site),
+            Self::NotReplicable { .. }
+            | Self::MissingPinned { .. }
+            | Self::MissingUpstream { .. }
+            | Self::Budget { .. } => None,
+        }
+    }
 }
 
 /// What [`check`] finds.
@@ -71,44 +113,59 @@ pub fn check(problem: &Problem, plan: &Plan) -> Result<Check, Error> {
 }
 
 pub(crate) fn check_on(problem: &Problem, plan: &Plan, threads: Threads) -> Result<Check, Error> {
-    let sites = problem.sites();
-    if plan.site_count() != sites.len() {
-        let message = format!("the plan has {} sites, and the problem {}", plan.site_count(), sites.len());
-        return Err(Error::invalid(message));
+    check_with_headroom(problem, plan, problem.headroom(), threads)
+}
+
+pub(crate) fn check_with_headroom(
+    problem: &Problem,
+    plan: &Plan,
+    headroom: f64,
+    threads: Threads,
+) -> Result<Check, Error> {
+    Ok(audit(problem, plan, headroom, threads, SiteFaults::Listed)?.finish(problem, headroom))
+}
+
+/// A check that counts the sites which a plan does not fit, and does not list their faults.
+pub(crate) fn check_counting(problem: &Problem, plan: &Plan) -> Result<(Check, usize), Error> {
+    let audit = audit(problem, plan, problem.headroom(), Threads::ONE, SiteFaults::Counted)?;
+    let unfit_sites = audit.unfit_sites;
+    Ok((audit.finish(problem, problem.headroom()), unfit_sites))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum SiteFaults {
+    Listed,
+    Counted,
+}
+
+fn audit(
+    problem: &Problem,
+    plan: &Plan,
+    headroom: f64,
+    threads: Threads,
+    faults: SiteFaults,
+) -> Result<Audit, Error> {
+    let meter = SiteMeter::with_headroom(problem, plan, headroom)?;
+    let mut audit = Audit::default();
+    for &(choice, site) in &meter.first_sites {
+        audit.violations.extend(meter.graph.illegalities(&plan.cuts[choice], site));
     }
-    let flows = Flows::new(problem.application());
-    let mut audit = Audit::new(problem);
-    let mut needs = vec![Needs::default(); plan.cuts.len()];
-    for (choice, site) in first_sites(plan) {
-        let cut = &plan.cuts[choice];
-        if let Some(stray) = stray_operator(problem.application(), cut) {
-            return Err(Error::about(Subject::Site(site), format!("there is no operator {stray}")));
-        }
-        audit.violations.extend(flows.graph.illegalities(cut, site));
-        needs[choice] = flows.needs(problem, cut);
-    }
-    let parts = threads.map(sites.len(), |chunk| {
-        let mut part = Audit::new(problem);
+    let parts = threads.map(plan.site_count(), |chunk| {
+        let mut part = Audit::default();
         for (site, &choice) in chunk.clone().zip(&plan.choices[chunk]) {
-            part.add_site(site, &plan.cuts[choice as usize], needs[choice as usize]);
+            part.add_site(problem, &meter, site, choice as usize);
+            let is_move =
+                problem.previous().is_some_and(|old| old.is_move(site, &plan.cuts[choice as usize]));
+            part.moves += usize::from(is_move);
+            if faults == SiteFaults::Counted {
+                part.unfit_sites += usize::from(!part.violations.is_empty());
+                part.violations.clear();
+            }
         }
         part
     });
     parts.into_iter().for_each(|part| audit.append(part));
-    Ok(audit.finish())
-}
-
-/// Each cut that a plan uses, by its index, with the first site that runs it.
-fn first_sites(plan: &Plan) -> Vec<(usize, usize)> {
-    let mut is_seen = vec![false; plan.cuts.len()];
-    let mut firsts = Vec::new();
-    for (site, &choice) in plan.choices.iter().enumerate() {
-        if !is_seen[choice as usize] {
-            is_seen[choice as usize] = true;
-            firsts.push((choice as usize, site));
-        }
-    }
-    firsts
+    Ok(audit)
 }
 
 /// Whether a cut holds only replicable operators, every pinned one, and all upstream of its members.
@@ -137,94 +194,63 @@ fn stray_operator(application: &Application, cut: &Cut) -> Option<usize> {
 }
 
 /// The sums over the sites so far, and the limits that they break.
-struct Audit<'a> {
-    problem: &'a Problem,
-    capacities: &'a [f64],
-    /// The part of each limit that today's rates may use.
-    usable: f64,
-    /// What the headroom multiplies rates by.
-    rise: f64,
-    usage: Sum,
+#[derive(Default)]
+struct Audit {
+    fullness: Sum,
     traffic: Sum,
     /// Each site's traffic times its delay.
     delayed: Sum,
     delays: Sum,
+    bill: Sum,
     moves: usize,
     violations: Vec<Violation>,
+    /// Those whose faults were counted and not listed.
+    unfit_sites: usize,
 }
 
-impl<'a> Audit<'a> {
-    fn new(problem: &'a Problem) -> Self {
-        Self {
-            problem,
-            capacities: problem.capacities(),
-            usable: usable_part(problem.headroom()),
-            rise: 1.0 + problem.headroom(),
-            usage: Sum::default(),
-            traffic: Sum::default(),
-            delayed: Sum::default(),
-            delays: Sum::default(),
-            moves: 0,
-            violations: Vec::new(),
-        }
-    }
-
+impl Audit {
     #[inline(always)]
-    fn add_site(&mut self, site: usize, cut: &Cut, needs: Needs) {
-        let sites = self.problem.sites();
-        let used = sites.rate[site] * needs.compute;
-        let sent = sites.rate[site] * needs.traffic;
-        let capacity = self.capacities[site];
-        if used > capacity * self.usable {
-            let resource = self.problem.resource();
-            self.violations.push(Violation::Capacity {
-                site,
-                resource,
-                used: used * self.rise,
-                limit: capacity,
-            });
-        }
-        if let Some(limit) = sites.uplink.get(site).filter(|limit| sent > limit * self.usable) {
-            self.violations.push(Violation::Uplink { site, used: sent * self.rise, limit });
-        }
-        self.usage.add(if used == 0.0 { 0.0 } else { used / capacity });
-        self.traffic.add(sent);
-        if let Some(delay) = sites.delay.get(site) {
-            self.delayed.add(delay * sent);
+    fn add_site(&mut self, problem: &Problem, meter: &SiteMeter, site: usize, choice: usize) {
+        let usage = meter.inspect(site, &Equipment::of(problem, site), choice, &mut self.violations);
+        self.fullness.add(meter.fullness(site, &usage));
+        self.traffic.add(usage.traffic);
+        if let Some(delay) = problem.sites().delay.get(site) {
+            self.delayed.add(delay * usage.traffic);
             self.delays.add(delay);
         }
-        self.moves += usize::from(self.problem.previous().is_some_and(|old| old.is_move(site, cut)));
+        if problem.objective() == Objective::Cost {
+            self.bill.add(meter.bill(site, &usage));
+        }
     }
 
     /// Adds the sites that follow these.
     fn append(&mut self, more: Self) {
-        self.usage.add_sum(more.usage);
+        self.fullness.add_sum(more.fullness);
         self.traffic.add_sum(more.traffic);
         self.delayed.add_sum(more.delayed);
         self.delays.add_sum(more.delays);
+        self.bill.add_sum(more.bill);
         self.moves += more.moves;
+        self.unfit_sites += more.unfit_sites;
         self.violations.extend(more.violations);
     }
 
-    fn finish(mut self) -> Check {
-        let problem = self.problem;
+    fn finish(mut self, problem: &Problem, headroom: f64) -> Check {
         let traffic = self.traffic.value();
-        if let Some(limit) = problem.bandwidth().filter(|limit| !self.traffic.is_at_most(limit * self.usable))
-        {
-            self.violations.push(Violation::Budget { used: traffic * self.rise, limit });
+        let is_over = |limit: &f64| !self.traffic.is_at_most(limit * usable_part(headroom));
+        if let Some(limit) = problem.bandwidth().filter(is_over) {
+            self.violations.push(Violation::Budget { used: traffic * (1.0 + headroom), limit });
         }
         let count = problem.sites().len() as f64;
         let mean_delay = self.delays.value() / count;
         let weighted_traffic = if mean_delay > 0.0 { self.delayed.value() / mean_delay } else { traffic };
-        let cru = self.usage.value() / count;
+        let cru = self.fullness.value() / count;
         let nru = problem.bandwidth().map(|budget| weighted_traffic / budget);
         let ru = nru.map(|nru| problem.compute_weight() * cru + problem.network_weight() * nru);
-        let before_moves = match problem.objective() {
-            Objective::Ru | Objective::Compute => ru.expect("these objectives need a budget"),
-            Objective::Traffic => traffic,
-        };
-        let objective_value = before_moves + self.moves as f64 * problem.move_cost();
-        let figures = Figures { ru, cru, nru, traffic, moves: self.moves, objective_value };
+        let cost = (problem.objective() == Objective::Cost).then(|| self.bill.value());
+        let mut figures = Figures { ru, cru, nru, traffic, cost, moves: self.moves, objective_value: 0.0 };
+        figures.objective_value =
+            figures.before_moves(problem.objective()) + self.moves as f64 * problem.move_cost();
         Check { figures, violations: self.violations }
     }
 }

@@ -8,7 +8,7 @@ use crate::sum::Sum;
 
 /// A list, by its first link.
 #[derive(Clone, Copy)]
-pub(super) struct List(u32);
+pub(crate) struct List(u32);
 
 impl List {
     pub const EMPTY: Self = Self(u32::MAX);
@@ -21,7 +21,7 @@ struct Link {
 
 /// A link always comes after those in its rest.
 #[derive(Default)]
-pub(super) struct Members(Vec<Link>);
+pub(crate) struct Members(Vec<Link>);
 
 impl Members {
     pub fn push(&mut self, operator: usize, rest: List) -> List {

@@ -6,5 +6,6 @@ mod members;
 mod table;
 
 pub(crate) use hull::{Hull, Valuation};
+pub(crate) use members::{List, Members};
 pub(crate) use table::{CutTable, Halt, KeptTable};
 pub use table::{FrontierCut, frontier};

@@ -17,6 +17,16 @@ pub(crate) enum Halt {
     Failed(Error),
 }
 
+impl Halt {
+    /// For work that nothing was to stop.
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Failed(error) => error,
+            Self::Stopped(stop) => Error::failed(format!("stopped: {}", stop.name())),
+        }
+    }
+}
+
 /// A legal cut that no other beats on both compute and traffic.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -33,7 +43,8 @@ pub struct FrontierCut {
 /// site may also do best to keep its previous cut.
 ///
 /// # Errors
-/// The application is too wide: see [`limits::FRONTIER`](crate::limits::FRONTIER).
+/// The application is too wide: see [`limits::FRONTIER`](crate::limits::FRONTIER). Or the problem is not
+/// [plain](Problem::is_plain), so that each site has [options of its own](crate::site_options).
 pub fn frontier(problem: &Problem) -> Result<Vec<FrontierCut>, Error> {
     let table = CutTable::unwatched(problem)?;
     let figures = table.compute.iter().zip(&table.traffic);
@@ -108,13 +119,14 @@ pub(crate) struct CutTable {
 impl CutTable {
     /// The table, however long it takes.
     pub fn unwatched(problem: &Problem) -> Result<Self, Error> {
-        Self::new(problem, &Watch::new(&Settings::default())).map_err(|halt| match halt {
-            Halt::Failed(error) => error,
-            Halt::Stopped(stop) => Error::failed(format!("stopped: {}", stop.name())),
-        })
+        Self::new(problem, &Watch::new(&Settings::default())).map_err(Halt::into_error)
     }
 
     pub fn new(problem: &Problem, watch: &Watch) -> Result<Self, Halt> {
+        if !problem.is_plain() {
+            let cause = "no one frontier serves all of this problem's sites; each has options of its own";
+            return Err(Halt::Failed(Error::invalid(cause)));
+        }
         let (partials, members) = pareto_cuts(problem, watch)?;
         let lists: Vec<List> = partials.iter().map(|partial| partial.members).collect();
         let demands = members.sums(&lists, |operator| problem.demand(problem.resource(), operator));

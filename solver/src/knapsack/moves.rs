@@ -131,7 +131,7 @@ mod tests {
     fn with_centre<T>(problem: &Problem, work: impl FnOnce(&SiteClasses, &Relaxation) -> T) -> T {
         let priced = PricedCuts::new(problem, CutTable::unwatched(problem).unwrap());
         let sites = SiteClasses::new(problem, &priced);
-        work(&sites, &relax(&sites, priced.budget, Arithmetic::Real, Threads::ONE).unwrap())
+        work(&sites, &relax(&sites, problem.usable_budget(), Arithmetic::Real, Threads::ONE).unwrap())
     }
 
     #[test]
@@ -170,7 +170,7 @@ mod tests {
                     let sides = [side(below, 1.0, rank), side(above, -1.0, rank + 1)];
                     let prices = Prices { bound: 0.0, sides, threshold: 0.0, unit: None };
                     let bound =
-                        bound(sites, centre, &prices, sites.priced.budget, Threads::ONE).unwrap_or(0.0);
+                        bound(sites, centre, &prices, problem.usable_budget(), Threads::ONE).unwrap_or(0.0);
                     prop_assert!(bound <= optimum, "{bound} is above {optimum}");
                     raised.set(raised.get() + u32::from(bound > centre.bound));
                     Ok(())

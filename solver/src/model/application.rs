@@ -1,10 +1,12 @@
 //! The application graph and the rules that make it valid.
 
+use std::ops::Range;
+
 use bumpalo::Bump;
 use fogcut_words::suggestion;
 use hashbrown::HashMap;
 
-use super::{Cut, Dag, Input, Operator, Sink, Source};
+use super::{Cut, Dag, Flows, Input, Operator, Sink, Source};
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
 
@@ -50,6 +52,9 @@ pub struct Application {
     edges: Vec<Edge>,
     order: Vec<usize>,
     loads: Vec<f64>,
+    message_sizes: Vec<Option<f64>>,
+    /// Where each operator's inputs start among the edges, and then where the sinks' do.
+    first_inputs: Vec<usize>,
     smallest: Cut,
     largest: Cut,
 }
@@ -73,6 +78,8 @@ impl Application {
             edges: Vec::new(),
             order: Vec::new(),
             loads: Vec::new(),
+            message_sizes: Vec::new(),
+            first_inputs: Vec::new(),
             smallest: Cut::default(),
             largest: Cut::default(),
         };
@@ -80,12 +87,14 @@ impl Application {
         application.by_name = application.index_names()?;
         application.check_figures()?;
         application.edges = application.resolve_inputs()?;
+        application.first_inputs = application.find_first_inputs();
 
         let arena = Bump::new();
         let dag = Dag::new(&arena, application.operators.len(), &application.edges);
         application.order = dag.order().map_err(|cycle| application.cycle_error(&cycle))?;
         application.check_dead_ends(&dag)?;
-        application.propagate_flow(&dag)?;
+        application.propagate_flow()?;
+        application.propagate_message_sizes();
         application.bound_cuts(&dag)?;
         Ok(application)
     }
@@ -141,6 +150,28 @@ impl Application {
         self.sources[source].share.unwrap_or(1.0 / self.sources.len() as f64)
     }
 
+    /// What each node carries when the sources emit so much: a rate for each, in order.
+    ///
+    /// # Panics
+    /// There are fewer rates than sources.
+    pub fn flows(&self, source_rates: &[f64]) -> Flows {
+        Flows::new(self, source_rates)
+    }
+
+    /// The bytes in a message that a node emits: its own figure, or else the largest of its inputs'.
+    pub fn message_size(&self, node: NodeId) -> Option<f64> {
+        match node {
+            NodeId::Source(source) => self.sources[source].message_size,
+            NodeId::Operator(operator) => self.message_sizes[operator],
+            NodeId::Sink(_) => None,
+        }
+    }
+
+    /// The sinks that have a deadline, by index, each with its seconds.
+    pub fn deadlines(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.sinks.iter().enumerate().filter_map(|(index, sink)| Some((index, sink.deadline?)))
+    }
+
     /// What every site must run: the pinned operators, those that feed a local sink, and all upstream.
     pub fn smallest_cut(&self) -> &Cut {
         &self.smallest
@@ -172,6 +203,28 @@ impl Application {
         sources.chain(operators).chain((0..self.sinks.len()).map(NodeId::Sink))
     }
 
+    /// Where an operator's inputs are among the [`edges`](Self::edges).
+    pub(crate) fn inputs_of(&self, operator: usize) -> Range<usize> {
+        self.first_inputs[operator]..self.first_inputs[operator + 1]
+    }
+
+    /// Refuses flows that are too large or small to multiply safely.
+    pub(crate) fn check_flows(&self, flows: &Flows) -> Result<(), Error> {
+        for &operator in &self.order {
+            let load = flows.load(operator);
+            if load != 0.0 && !limits::FLOW.contains(&load) {
+                let fault = if load > 1.0 { "overflow" } else { "underflow" };
+                let cause = format!(
+                    "the selectivities and shares upstream multiply to {load:e}, which would {fault} (the limits are {:e} to {:e})",
+                    limits::FLOW.start(),
+                    limits::FLOW.end()
+                );
+                return Err(self.owner(NodeId::Operator(operator)).error("inputs", cause));
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) fn owner(&self, node: NodeId) -> Owner<'_> {
         let (subject, name) = match node {
             NodeId::Source(index) => (Subject::Source(index), &self.sources[index].name),
@@ -189,9 +242,11 @@ impl Application {
     fn check_size(&self) -> Result<(), Error> {
         let nodes = self.nodes().count();
         let edges: usize = self.readers().map(|(_, inputs)| inputs.len()).sum();
-        for (count, limit, what) in
-            [(nodes, limits::NODES, "sources, operators and sinks"), (edges, limits::EDGES, "edges")]
-        {
+        for (count, limit, what) in [
+            (nodes, limits::NODES, "sources, operators and sinks"),
+            (edges, limits::EDGES, "edges"),
+            (self.deadlines().count(), limits::DEADLINES, "deadlines"),
+        ] {
             if count > limit {
                 return Err(Error::too_large(format!("{count} {what} are past the limit of {limit}")));
             }
@@ -220,6 +275,7 @@ impl Application {
                 None if shared => return Err(owner.error("share", "give every source a share, or none")),
                 None => {}
             }
+            owner.positive("message_size", source.message_size)?;
         }
         for (index, operator) in self.operators.iter().enumerate() {
             let owner = self.owner(NodeId::Operator(index));
@@ -227,6 +283,12 @@ impl Application {
             owner.non_negative("window", operator.window)?;
             owner.non_negative("cost", operator.cost)?;
             owner.positive("speed", operator.speed)?;
+            owner.non_negative("footprint", operator.footprint)?;
+            owner.positive("message_size", operator.message_size)?;
+            owner.has_usable_tags("needs", &operator.needs)?;
+        }
+        for (index, sink) in self.sinks.iter().enumerate() {
+            self.owner(NodeId::Sink(index)).positive("deadline", sink.deadline)?;
         }
         Ok(())
     }
@@ -279,32 +341,30 @@ impl Application {
         }
     }
 
-    fn propagate_flow(&mut self, dag: &Dag) -> Result<(), Error> {
-        self.loads = vec![0.0; self.operators.len()];
-        for &operator in &self.order {
-            let load: f64 = dag.incoming(operator).iter().map(|edge| self.flow_of(edge)).sum();
-            self.loads[operator] = load;
-            if load != 0.0 && !limits::FLOW.contains(&load) {
-                let fault = if load > 1.0 { "overflow" } else { "underflow" };
-                let cause = format!(
-                    "the selectivities and shares upstream multiply to {load:e}, which would {fault} (the limits are {:e} to {:e})",
-                    limits::FLOW.start(),
-                    limits::FLOW.end()
-                );
-                return Err(self.owner(NodeId::Operator(operator)).error("inputs", cause));
-            }
+    fn find_first_inputs(&self) -> Vec<usize> {
+        let mut starts = vec![0];
+        for (index, operator) in self.operators.iter().enumerate() {
+            starts.push(starts[index] + operator.inputs.len());
         }
-        self.edges = self.edges.iter().map(|edge| Edge { flow: self.flow_of(edge), ..*edge }).collect();
+        starts
+    }
+
+    fn propagate_flow(&mut self) -> Result<(), Error> {
+        let shares: Vec<f64> = (0..self.sources.len()).map(|source| self.source_share(source)).collect();
+        let flows = self.flows(&shares);
+        self.check_flows(&flows)?;
+        self.loads = (0..self.operators.len()).map(|operator| flows.load(operator)).collect();
+        self.edges = self.edges.iter().map(|edge| Edge { flow: flows.carried(edge), ..*edge }).collect();
         Ok(())
     }
 
-    fn flow_of(&self, edge: &Edge) -> f64 {
-        let emitted = match edge.from {
-            NodeId::Source(source) => self.source_share(source),
-            NodeId::Operator(operator) => self.loads[operator] * self.operators[operator].selectivity,
-            NodeId::Sink(_) => 0.0,
-        };
-        emitted * edge.share
+    fn propagate_message_sizes(&mut self) {
+        self.message_sizes = vec![None; self.operators.len()];
+        for &operator in &self.order {
+            let inputs = self.edges[self.inputs_of(operator)].iter();
+            let largest = inputs.filter_map(|edge| self.message_size(edge.from)).reduce(f64::max);
+            self.message_sizes[operator] = self.operators[operator].message_size.or(largest);
+        }
     }
 
     fn bound_cuts(&mut self, dag: &Dag) -> Result<(), Error> {

@@ -2,18 +2,27 @@
 
 mod application;
 mod dag;
+mod flows;
 mod names;
 mod node;
 mod plan;
 mod previous;
+mod prices;
 mod problem;
+mod required;
 mod sites;
+mod source_rates;
+mod tags;
 
 pub use application::{Application, Edge, NodeId};
 pub(crate) use dag::Dag;
+pub use flows::Flows;
 pub use node::{Input, Operator, OperatorFigure, Sink, Source};
 pub use plan::{Cut, Placement, Plan};
 pub use previous::Previous;
 pub(crate) use previous::Was;
+pub use prices::{Prices, SitePrices};
+pub(crate) use problem::Load;
 pub use problem::{Objective, Problem, ProblemBuilder, Resource};
 pub use sites::{Site, SiteColumns, Sites};
+pub(crate) use source_rates::SourceRates;

@@ -10,18 +10,26 @@ pub struct Source {
     pub share: Option<f64>,
     /// Whether the share is a guess. It changes no result.
     pub assumed: bool,
+    /// The bytes in a message that it emits. Only deadlines need it.
+    pub message_size: Option<f64>,
 }
 
 impl Source {
     /// A source with an even share of the stream.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), share: None, assumed: false }
+        Self { name: name.into(), share: None, assumed: false, message_size: None }
     }
 
     /// Sets its part of a site's stream.
     #[must_use]
     pub fn share(self, share: f64) -> Self {
         Self { share: Some(share), ..self }
+    }
+
+    /// Sets the bytes in a message that it emits.
+    #[must_use]
+    pub fn message_size(self, bytes: f64) -> Self {
+        Self { message_size: Some(bytes), ..self }
     }
 }
 
@@ -94,6 +102,12 @@ pub struct Operator {
     pub window: f64,
     /// Bytes a second of input that it handles on one core.
     pub speed: Option<f64>,
+    /// Bytes of memory that do not grow with its load, such as a model's weights. An idle operator uses none.
+    pub footprint: f64,
+    /// The hardware that a site must have, in any letter case, unless the operator is idle there.
+    pub needs: Vec<String>,
+    /// The bytes in a message that it emits. By default it is the largest of its inputs'.
+    pub message_size: Option<f64>,
     /// Whether each site may run a copy on its own stream.
     pub replicable: bool,
     /// Whether every site must run it.
@@ -114,6 +128,9 @@ impl Operator {
             cost: None,
             window: 1.0,
             speed: None,
+            footprint: 0.0,
+            needs: Vec::new(),
+            message_size: None,
             replicable: true,
             pinned: false,
             assumed: Vec::new(),
@@ -145,6 +162,29 @@ impl Operator {
         Self { speed: Some(speed), ..self }
     }
 
+    /// Sets the bytes of memory that do not grow with its load.
+    #[must_use]
+    pub fn footprint(self, footprint: f64) -> Self {
+        Self { footprint, ..self }
+    }
+
+    /// Sets the hardware that a site must have.
+    #[must_use]
+    pub fn needs(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { needs: tags.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Sets the bytes in a message that it emits.
+    #[must_use]
+    pub fn message_size(self, bytes: f64) -> Self {
+        Self { message_size: Some(bytes), ..self }
+    }
+
+    /// What it needs that is not among a site's tags.
+    pub fn lacks<'a>(&'a self, has: &'a [String]) -> impl Iterator<Item = &'a String> {
+        self.needs.iter().filter(|need| !has.iter().any(|tag| tag.eq_ignore_ascii_case(need)))
+    }
+
     /// Sets whether a site may run it.
     #[must_use]
     pub fn replicable(self, replicable: bool) -> Self {
@@ -168,12 +208,21 @@ pub struct Sink {
     pub inputs: Vec<Input>,
     /// Whether it is at the site, which pins everything upstream of it.
     pub local: bool,
+    /// The most seconds that its mean response time may be, at every site.
+    pub deadline: Option<f64>,
 }
 
 impl Sink {
     /// A sink in the cloud.
     pub fn new(name: impl Into<String>, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Self {
-        Self { name: name.into(), inputs: inputs.into_iter().map(Into::into).collect(), local: false }
+        let inputs = inputs.into_iter().map(Into::into).collect();
+        Self { name: name.into(), inputs, local: false, deadline: None }
+    }
+
+    /// Sets the most seconds that its mean response time may be.
+    #[must_use]
+    pub fn deadline(self, seconds: f64) -> Self {
+        Self { deadline: Some(seconds), ..self }
     }
 
     /// Sets whether it is at the site.

@@ -97,6 +97,11 @@ impl Plan {
         Ok(Self { cuts, choices })
     }
 
+    /// A plan in which so many sites all run one cut.
+    pub(crate) fn everywhere(cut: &Cut, sites: usize) -> Self {
+        Self { cuts: vec![cut.clone()], choices: vec![0; sites] }
+    }
+
     /// The number of sites.
     pub fn site_count(&self) -> usize {
         self.choices.len()

@@ -1,6 +1,6 @@
 //! An application, its sites and what to minimise.
 
-use super::{Application, Cut, NodeId, Previous, Sites};
+use super::{Application, Cut, Edge, NodeId, Previous, Prices, Sites, SourceRates, required, source_rates};
 use crate::Error;
 use crate::limits::Owner;
 use crate::sum::accurate_sum;
@@ -16,11 +16,13 @@ pub enum Objective {
     Compute,
     /// Traffic, and then CRU. It needs no budget.
     Traffic,
+    /// The bill for a month of 730 hours, at the problem's [`Prices`]. It needs no budget.
+    Cost,
 }
 
 impl Objective {
     /// Every objective.
-    pub const ALL: &[Self] = &[Self::Ru, Self::Compute, Self::Traffic];
+    pub const ALL: &[Self] = &[Self::Ru, Self::Compute, Self::Traffic, Self::Cost];
 
     /// Its spelling in files and flags.
     pub fn name(self) -> &'static str {
@@ -28,6 +30,14 @@ impl Objective {
             Self::Ru => "ru",
             Self::Compute => "compute",
             Self::Traffic => "traffic",
+            Self::Cost => "cost",
+        }
+    }
+
+    fn needs_budget(self) -> bool {
+        match self {
+            Self::Ru | Self::Compute => true,
+            Self::Traffic | Self::Cost => false,
         }
     }
 }
@@ -41,19 +51,36 @@ pub enum Resource {
     Memory,
     /// Cores: operators' `speed`, against a site's `cores` and `relative_speed`.
     Cpu,
+    /// Memory and CPU at once. A site's part of CRU is the mean of the two. Where one amount is asked of it, as by
+    /// [`Problem::capacity`], it stands for memory.
+    Both,
 }
 
 impl Resource {
     /// Every resource.
-    pub const ALL: &[Self] = &[Self::Memory, Self::Cpu];
+    pub const ALL: &[Self] = &[Self::Memory, Self::Cpu, Self::Both];
 
     /// Its spelling in files.
     pub fn name(self) -> &'static str {
         match self {
             Self::Memory => "memory",
             Self::Cpu => "cpu",
+            Self::Both => "both",
         }
     }
+
+    /// Whether this is that resource, or both.
+    #[inline]
+    pub fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Both
+    }
+}
+
+/// Every site's rates.
+#[derive(Clone, Debug)]
+pub(crate) struct Load {
+    totals: Vec<f64>,
+    pub by_source: SourceRates,
 }
 
 /// A validated placement problem.
@@ -67,6 +94,8 @@ pub struct Problem {
     network_weight: f64,
     resource: Resource,
     send_speed: Option<f64>,
+    send_once: bool,
+    prices: Prices,
     headroom: f64,
     previous: Option<Previous>,
     move_cost: f64,
@@ -111,6 +140,21 @@ impl ProblemBuilder {
         Self(Problem { send_speed: rate.into(), ..self.0 })
     }
 
+    /// Sets whether a stream that several cloud nodes read crosses a site's link only once.
+    pub fn send_once(self, send_once: bool) -> Self {
+        Self(Problem { send_once, ..self.0 })
+    }
+
+    /// Sets the prices behind [`Objective::Cost`].
+    pub fn money(self, prices: Prices) -> Self {
+        Self(Problem { prices, ..self.0 })
+    }
+
+    /// Puts other sites in place. Any previous plan must be for as many.
+    pub fn sites(self, sites: Sites) -> Self {
+        Self(Problem { sites, ..self.0 })
+    }
+
     /// Demands that every limit hold when all rates rise by this fraction. RU stays that of today's rates.
     pub fn headroom(self, fraction: f64) -> Self {
         Self(Problem { headroom: fraction, ..self.0 })
@@ -125,9 +169,10 @@ impl ProblemBuilder {
         let (whole, sites) = (Owner::WHOLE, &problem.sites);
         match problem.bandwidth {
             Some(bandwidth) => whole.positive("bandwidth", bandwidth)?,
-            None if problem.objective == Objective::Traffic => {}
+            None if !problem.objective.needs_budget() => {}
             None => {
-                let cause = "there is no bandwidth; only the \"traffic\" objective needs no budget";
+                let cause =
+                    "there is no bandwidth; only the \"traffic\" and \"cost\" objectives need no budget";
                 return Err(whole.error("bandwidth", cause));
             }
         }
@@ -135,13 +180,25 @@ impl ProblemBuilder {
         whole.non_negative("network_weight", problem.network_weight)?;
         whole.non_negative("headroom", problem.headroom)?;
         whole.positive("send_speed", problem.send_speed)?;
+        whole.non_negative("price_per_gb", problem.prices.price_per_gb)?;
+        whole.non_negative("cloud_core_hour", problem.prices.cloud_core_hour)?;
+        whole.non_negative("site_core_hour", problem.prices.site_core_hour)?;
         if sites.is_empty() {
             return Err(whole.error("sites", "there are no sites"));
         }
         if let Some(site) = sites.first_repeat() {
             return Err(sites.owner(site).error("name", "an earlier site has the same name"));
         }
-        problem.require_figures_for(problem.resource)?;
+        if let Some(previous) = &problem.previous {
+            problem.require_one_for_each_site("previous cuts", previous.group_of.len())?;
+        }
+        required::for_source_rates(&problem.application, sites)?;
+        required::for_resource(&problem, problem.resource)?;
+        required::for_deadlines(&problem)?;
+        if problem.objective == Objective::Cost {
+            required::for_prices(&problem)?;
+        }
+        problem.mean_delay = 1.0;
         if !sites.delay.0.is_empty() {
             if let Some(site) = sites.delay.first_gap() {
                 return Err(sites
@@ -151,7 +208,7 @@ impl ProblemBuilder {
             problem.mean_delay = accurate_sum(sites.delay.0.iter().copied()) / sites.len() as f64;
         }
         problem.processing = match problem.resource {
-            Resource::Memory => Vec::new(),
+            Resource::Memory | Resource::Both => Vec::new(),
             Resource::Cpu => (0..sites.len()).map(|site| problem.capacity(Resource::Cpu, site)).collect(),
         };
         Ok(problem)
@@ -170,6 +227,8 @@ impl Problem {
             network_weight: 1.0,
             resource: Resource::Memory,
             send_speed: None,
+            send_once: false,
+            prices: Prices::default(),
             headroom: 0.0,
             previous: None,
             move_cost: 0.0,
@@ -183,22 +242,57 @@ impl Problem {
         ProblemBuilder(self)
     }
 
-    /// The same problem under another load: a rate for each site, in order.
+    /// The same problem under another load: a rate for each site, in order. Where a site has a rate for each
+    /// source, they keep their proportions.
     ///
     /// # Errors
     /// The count is not that of the sites, or a rate is out of range.
     pub fn with_rates(mut self, rates: Vec<f64>) -> Result<Self, Error> {
-        self.replace_rates(rates)?;
+        let load = self.load_of_totals(rates, &self.sites.source_rates)?;
+        self.replace_load(load);
         Ok(self)
     }
 
-    /// Puts other rates in place, and gives the old ones. On an error, nothing has changed.
-    pub(crate) fn replace_rates(&mut self, rates: Vec<f64>) -> Result<Vec<f64>, Error> {
-        self.require_one_for_each_site("rates", rates.len())?;
-        for (site, &rate) in rates.iter().enumerate() {
+    /// The same problem under another load: for each site in turn, a rate for each source.
+    ///
+    /// # Errors
+    /// The count is not that of the sites times the sources, or a rate is out of range.
+    pub fn with_source_rates(mut self, rates: Vec<f64>) -> Result<Self, Error> {
+        let load = self.load_of_sources(rates)?;
+        self.replace_load(load);
+        Ok(self)
+    }
+
+    /// The load in which the sites have these totals, shared among their sources as in `mix`.
+    pub(crate) fn load_of_totals(&self, totals: Vec<f64>, mix: &SourceRates) -> Result<Load, Error> {
+        self.require_one_for_each_site("rates", totals.len())?;
+        for (site, &rate) in totals.iter().enumerate() {
             self.sites.owner(site).non_negative("rate", rate)?;
         }
-        Ok(std::mem::replace(&mut self.sites.rate, rates))
+        Ok(Load { by_source: mix.scaled_to(&totals), totals })
+    }
+
+    pub(crate) fn load_of_sources(&self, rates: Vec<f64>) -> Result<Load, Error> {
+        let sources = self.application.sources().len();
+        let sites = self.sites.len();
+        if rates.len() != sites * sources {
+            let cause = format!("there are {} rates for {sites} sites with {sources} sources", rates.len());
+            return Err(Owner::WHOLE.error("sites", cause));
+        }
+        for (site, row) in rates.chunks(sources).enumerate() {
+            self.sites.owner(site).has_usable_rates(row)?;
+        }
+        required::flows_of_each_source(&self.application)?;
+        let totals = rates.chunks(sources).map(source_rates::total).collect();
+        Ok(Load { totals, by_source: SourceRates::from_rows(sources, rates) })
+    }
+
+    /// Puts another load in place, and gives the old one.
+    pub(crate) fn replace_load(&mut self, load: Load) -> Load {
+        Load {
+            totals: std::mem::replace(&mut self.sites.rate, load.totals),
+            by_source: std::mem::replace(&mut self.sites.source_rates, load.by_source),
+        }
     }
 
     /// Puts other old cuts in place, which must be for these sites, and gives those that were.
@@ -246,7 +340,7 @@ impl Problem {
     /// The weight of CRU in RU: 1 under [`Objective::Compute`].
     pub fn compute_weight(&self) -> f64 {
         match self.objective {
-            Objective::Ru | Objective::Traffic => self.compute_weight,
+            Objective::Ru | Objective::Traffic | Objective::Cost => self.compute_weight,
             Objective::Compute => 1.0,
         }
     }
@@ -254,7 +348,7 @@ impl Problem {
     /// The weight of NRU in RU: 0 under [`Objective::Compute`].
     pub fn network_weight(&self) -> f64 {
         match self.objective {
-            Objective::Ru | Objective::Traffic => self.network_weight,
+            Objective::Ru | Objective::Traffic | Objective::Cost => self.network_weight,
             Objective::Compute => 0.0,
         }
     }
@@ -267,6 +361,54 @@ impl Problem {
     /// The bytes a second that one core can send.
     pub fn send_speed(&self) -> Option<f64> {
         self.send_speed
+    }
+
+    /// Whether a stream that several cloud nodes read crosses a site's link only once.
+    pub fn send_once(&self) -> bool {
+        self.send_once
+    }
+
+    /// The prices behind [`Objective::Cost`].
+    pub fn money(&self) -> Prices {
+        self.prices
+    }
+
+    /// Whether one [`frontier`](crate::frontier) serves every site, as it does unless the problem has rates for
+    /// each source, both resources, footprints, hardware, deadlines, sending once or the cost objective. Otherwise
+    /// each site has [options of its own](crate::site_options).
+    pub fn is_plain(&self) -> bool {
+        let mut operators = self.application.operators().iter();
+        !(self.sites.has_source_rates()
+            || self.resource == Resource::Both
+            || self.objective == Objective::Cost
+            || self.send_once
+            || self.application.deadlines().next().is_some()
+            || operators.any(|operator| operator.footprint > 0.0 || !operator.needs.is_empty()))
+    }
+
+    /// The bytes a second that a source emits at a site.
+    #[inline]
+    pub fn source_rate(&self, site: usize, source: usize) -> f64 {
+        match self.sites.source_rates.get(site) {
+            Some(rates) => rates[source],
+            None => self.sites.rate[site] * self.application.source_share(source),
+        }
+    }
+
+    /// What each source emits at some sites together, for [`Application::flows`].
+    pub fn source_rates(&self, sites: impl IntoIterator<Item = usize>) -> Vec<f64> {
+        let mut rates = vec![0.0; self.application.sources().len()];
+        let mut shared = 0.0;
+        for site in sites {
+            match self.sites.source_rates.get(site) {
+                Some(own) => rates.iter_mut().zip(own).for_each(|(rate, own)| *rate += own),
+                None => shared += self.sites.rate[site],
+            }
+        }
+        for (source, rate) in rates.iter_mut().enumerate() {
+            *rate += shared * self.application.source_share(source);
+        }
+        rates
     }
 
     /// The rise in all rates that every limit must survive.
@@ -286,7 +428,12 @@ impl Problem {
 
     /// Whether every operator and site has the figures for a resource.
     pub fn has_figures_for(&self, resource: Resource) -> bool {
-        self.require_figures_for(resource).is_ok()
+        required::for_resource(self, resource).is_ok()
+    }
+
+    /// Whether the operators have the speeds that the prices need.
+    pub(crate) fn has_figures_for_prices(&self) -> bool {
+        required::for_prices(self).is_ok()
     }
 
     /// How much of a resource a site has; infinite where the figure is missing.
@@ -294,7 +441,7 @@ impl Problem {
     pub fn capacity(&self, resource: Resource, site: usize) -> f64 {
         let sites = &self.sites;
         let capacity = match resource {
-            Resource::Memory => sites.capacity.get(site),
+            Resource::Memory | Resource::Both => sites.capacity.get(site),
             Resource::Cpu => sites.cores.get(site).map(|n| n * sites.relative_speed.get(site).unwrap_or(1.0)),
         };
         capacity.unwrap_or(f64::INFINITY)
@@ -305,7 +452,7 @@ impl Problem {
     pub fn demand(&self, resource: Resource, operator: usize) -> f64 {
         let (load, operator) = (self.application.load(operator), &self.application.operators()[operator]);
         match resource {
-            Resource::Memory => load * operator.window * operator.cost.unwrap_or(0.0),
+            Resource::Memory | Resource::Both => load * operator.window * operator.cost.unwrap_or(0.0),
             Resource::Cpu => operator.speed.map_or(0.0, |speed| load / speed),
         }
     }
@@ -313,12 +460,14 @@ impl Problem {
     /// What sending a byte a second needs of a resource.
     pub fn send_demand(&self, resource: Resource) -> f64 {
         match resource {
-            Resource::Memory => 0.0,
+            Resource::Memory | Resource::Both => 0.0,
             Resource::Cpu => self.send_speed.map_or(0.0, f64::recip),
         }
     }
 
     /// What a cut needs of a resource for each byte a second of a site's stream; missing figures count as 0.
+    /// This and [`traffic`](Self::traffic) go by the sources' shares, and leave out footprints. A
+    /// [`SiteMeter`](crate::SiteMeter) gives any site's own figures.
     pub fn compute(&self, resource: Resource, cut: &Cut) -> f64 {
         let operators = accurate_sum(cut.operators().map(|operator| self.demand(resource, operator)));
         let send = self.send_demand(resource);
@@ -327,16 +476,48 @@ impl Problem {
 
     /// The bytes that a cut sends for each byte of a site's stream.
     pub fn traffic(&self, cut: &Cut) -> f64 {
+        if self.send_once {
+            let shares: Vec<f64> = (0..self.application.sources().len())
+                .map(|source| self.application.source_share(source))
+                .collect();
+            return self.sent(cut, &shares);
+        }
         accurate_sum(self.application.leaving(cut).map(|edge| edge.flow))
+    }
+
+    /// The bytes a second that a cut sends when the sources emit so much. See [`source_rates`](Self::source_rates).
+    pub fn sent(&self, cut: &Cut, source_rates: &[f64]) -> f64 {
+        let flows = self.application.flows(source_rates);
+        accurate_sum(self.crossings(cut).map(|(edge, share)| flows.emitted(edge.from) * share))
+    }
+
+    /// The edges that leave a site that runs `cut`, each with the part of its sender's output that it puts on the
+    /// link. That is its share, except that under [`send_once`](Self::send_once) a sender's parts stop at the whole.
+    pub fn crossings<'a>(&'a self, cut: &'a Cut) -> impl Iterator<Item = (&'a Edge, f64)> {
+        let mut unsent = hashbrown::HashMap::<NodeId, f64>::new();
+        self.application.leaving(cut).map(move |edge| {
+            if !self.send_once {
+                return (edge, edge.share);
+            }
+            let left = unsent.entry(edge.from).or_insert(1.0);
+            let share = edge.share.min(*left);
+            *left -= share;
+            (edge, share)
+        })
     }
 
     /// The bytes a second that all sites send when each runs as little as it may.
     pub fn all_cloud_traffic(&self) -> f64 {
-        self.sites.rate.iter().sum::<f64>() * self.traffic(self.application.smallest_cut())
+        let cut = self.application.smallest_cut();
+        if self.sites.has_source_rates() {
+            return self.sent(cut, &self.source_rates(0..self.sites.len()));
+        }
+        self.sites.rate.iter().sum::<f64>() * self.traffic(cut)
     }
 
     /// A site's `(compute_price, traffic_price)`: it adds
-    /// `rate × (compute_price × compute + traffic_price × traffic)` to the objective.
+    /// `rate × (compute_price × compute + traffic_price × traffic)` to the objective, if the problem
+    /// [is plain](Self::is_plain). [`site_prices`](Self::site_prices) holds for any problem.
     pub fn prices(&self, site: usize) -> (f64, f64) {
         let (compute, traffic) = self.unit_prices();
         let capacity = self.capacities()[site];
@@ -353,12 +534,18 @@ impl Problem {
                 (compute, self.network_weight() / (budget * self.mean_delay))
             }
             Objective::Traffic => (0.0, 1.0),
+            Objective::Cost => (0.0, 0.0),
         }
+    }
+
+    /// The most that all sites may send at today's rates.
+    pub(crate) fn usable_budget(&self) -> f64 {
+        self.bandwidth.map_or(f64::MAX, |bandwidth| bandwidth * crate::limits::usable_part(self.headroom))
     }
 
     pub(crate) fn capacities(&self) -> &[f64] {
         match self.resource {
-            Resource::Memory => &self.sites.capacity.0,
+            Resource::Memory | Resource::Both => &self.sites.capacity.0,
             Resource::Cpu => &self.processing,
         }
     }
@@ -367,7 +554,7 @@ impl Problem {
     pub(crate) fn delays(&self) -> &[f64] {
         match self.objective {
             Objective::Ru => &self.sites.delay.0,
-            Objective::Compute | Objective::Traffic => &[],
+            Objective::Compute | Objective::Traffic | Objective::Cost => &[],
         }
     }
 
@@ -376,26 +563,5 @@ impl Problem {
             return Ok(());
         }
         Err(Owner::WHOLE.error("sites", format!("there are {count} {what} for {} sites", self.sites.len())))
-    }
-
-    fn require_figures_for(&self, resource: Resource) -> Result<(), Error> {
-        let name = resource.name();
-        let (operator_key, site_key, column) = match resource {
-            Resource::Memory => ("cost", "capacity", &self.sites.capacity),
-            Resource::Cpu => ("speed", "cores", &self.sites.cores),
-        };
-        let missing = |owner: Owner, key| {
-            Err(owner.error(key, format!("it has no {key}, which resource = {name:?} needs")))
-        };
-        for (index, operator) in self.application.operators().iter().enumerate() {
-            let figure = match resource {
-                Resource::Memory => operator.cost,
-                Resource::Cpu => operator.speed,
-            };
-            if figure.is_none() && self.application.largest_cut().contains(index) {
-                return missing(self.application.owner(NodeId::Operator(index)), operator_key);
-            }
-        }
-        column.first_gap().map_or(Ok(()), |site| missing(self.sites.owner(site), site_key))
     }
 }

@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::names::Names;
+use super::source_rates::{self, SourceRates};
+use super::tags::Tags;
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
 
@@ -14,8 +16,10 @@ use crate::{Error, Subject};
 pub struct Site<'a> {
     /// A name that no other site has.
     pub name: &'a str,
-    /// The bytes a second of its stream.
+    /// The bytes a second of its stream. With [`rates`](Self::rates), it is their sum.
     pub rate: f64,
+    /// The bytes a second of each of the application's sources, in order. Without them, the sources share the stream.
+    pub rates: Option<&'a [f64]>,
     /// Its bytes of memory.
     pub capacity: Option<f64>,
     /// Its processor cores.
@@ -26,12 +30,32 @@ pub struct Site<'a> {
     pub uplink: Option<f64>,
     /// Its delay to the cloud in seconds, which weighs its traffic. Give every site one, or none.
     pub delay: Option<f64>,
+    /// Its hardware, such as `gpu`, for operators that need some.
+    pub has: &'a [String],
+    /// What it pays to send 10⁹ bytes, in place of the problem's price.
+    pub price_per_gb: Option<f64>,
 }
 
 impl<'a> Site<'a> {
     /// A site whose stream has `rate` bytes a second.
     pub fn new(name: &'a str, rate: f64) -> Self {
-        Self { name, rate, capacity: None, cores: None, relative_speed: None, uplink: None, delay: None }
+        Self {
+            name,
+            rate,
+            rates: None,
+            capacity: None,
+            cores: None,
+            relative_speed: None,
+            uplink: None,
+            delay: None,
+            has: &[],
+            price_per_gb: None,
+        }
+    }
+
+    /// A site with so many bytes a second from each of the application's sources, in order.
+    pub fn by_source(name: &'a str, rates: &'a [f64]) -> Self {
+        Self { rates: Some(rates), ..Self::new(name, source_rates::total(rates)) }
     }
 
     /// Sets its bytes of memory.
@@ -64,11 +88,28 @@ impl<'a> Site<'a> {
         Self { delay: Some(seconds), ..self }
     }
 
+    /// Sets its hardware.
+    #[must_use]
+    pub fn has(self, tags: &'a [String]) -> Self {
+        Self { has: tags, ..self }
+    }
+
+    /// Sets what it pays to send 10⁹ bytes.
+    #[must_use]
+    pub fn price_per_gb(self, price: f64) -> Self {
+        Self { price_per_gb: Some(price), ..self }
+    }
+
     #[inline(always)]
     fn validate(&self, index: usize) -> Result<(), Error> {
         let owner = Owner { subject: Subject::Site(index), name: self.name };
         owner.has_usable_name()?;
-        owner.non_negative("rate", self.rate)?;
+        match self.rates {
+            Some(rates) => owner.has_usable_rates(rates)?,
+            None => owner.non_negative("rate", self.rate)?,
+        }
+        owner.has_usable_tags("has", self.has)?;
+        owner.non_negative("price_per_gb", self.price_per_gb)?;
         owner.non_negative("capacity", self.capacity)?;
         owner.non_negative("cores", self.cores)?;
         owner.positive("relative_speed", self.relative_speed)?;
@@ -133,13 +174,12 @@ impl<'a> SiteColumns<'a> {
     fn site<'n>(&self, index: usize, name: &'n str) -> Site<'n> {
         let figure = |column: &[f64]| column.get(index).copied().filter(|value| !value.is_nan());
         Site {
-            name,
-            rate: self.rate[index],
             capacity: figure(self.capacity),
             cores: figure(self.cores),
             relative_speed: figure(self.relative_speed),
             uplink: figure(self.uplink),
             delay: figure(self.delay),
+            ..Site::new(name, self.rate[index])
         }
     }
 }
@@ -203,6 +243,9 @@ pub struct Sites {
     pub(crate) relative_speed: Column,
     pub(crate) uplink: Column,
     pub(crate) delay: Column,
+    pub(crate) price_per_gb: Column,
+    pub(crate) source_rates: SourceRates,
+    pub(crate) tags: Tags,
 }
 
 impl Sites {
@@ -268,13 +311,15 @@ impl Sites {
             relative_speed: Column::of(columns.relative_speed),
             uplink: Column::of(columns.uplink),
             delay: Column::of(columns.delay),
+            ..Self::default()
         })
     }
 
     /// Adds a site.
     ///
     /// # Errors
-    /// Its name is empty, a figure is out of range, or the list is at its limit.
+    /// Its name is empty, a figure is out of range, it has rates for another number of sources than the others, or
+    /// the list is at its limit.
     #[inline(always)]
     pub fn push(&mut self, site: Site) -> Result<(), Error> {
         let index = self.len();
@@ -282,8 +327,12 @@ impl Sites {
             return Err(too_many());
         }
         site.validate(index)?;
+        self.require_as_many_sources(site.rates.map(<[f64]>::len))?;
         self.names.push(site.name);
-        self.rate.push(site.rate + 0.0);
+        self.rate.push(site.rates.map_or(site.rate + 0.0, source_rates::total));
+        self.source_rates.push(index, site.rates);
+        self.tags.push(index, site.has);
+        self.price_per_gb.push(index, site.price_per_gb);
         self.capacity.push(index, site.capacity);
         self.cores.push(index, site.cores);
         self.relative_speed.push(index, site.relative_speed);
@@ -295,14 +344,18 @@ impl Sites {
     /// Adds all the sites of another list.
     ///
     /// # Errors
-    /// The list would be past its limit.
+    /// The list would be past its limit, or the two have rates for different numbers of sources.
     pub fn append(&mut self, other: &Self) -> Result<(), Error> {
         let sites = self.len();
         let more = other.len();
         if sites + more > limits::SITES {
             return Err(too_many());
         }
+        self.require_as_many_sources(other.source_rates.sources())?;
         self.names.append(&other.names);
+        self.source_rates.append(sites, &other.source_rates, more);
+        self.tags.append(sites, &other.tags);
+        self.price_per_gb.append(sites, &other.price_per_gb, more);
         self.rate.extend(&other.rate);
         self.capacity.append(sites, &other.capacity, more);
         self.cores.append(sites, &other.cores, more);
@@ -310,6 +363,20 @@ impl Sites {
         self.uplink.append(sites, &other.uplink, more);
         self.delay.append(sites, &other.delay, more);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn require_as_many_sources(&self, sources: Option<usize>) -> Result<(), Error> {
+        match sources.zip(self.source_rates.sources()) {
+            Some((new, old)) if new != old => Err(Owner::WHOLE
+                .error("sites", format!("some sites have rates for {old} sources, and some for {new}"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether any site gives a rate for each source.
+    pub fn has_source_rates(&self) -> bool {
+        self.source_rates.sources().is_some()
     }
 
     /// The number of sites.
@@ -339,11 +406,14 @@ impl Sites {
         Site {
             name: self.name(site),
             rate: self.rate[site],
+            rates: self.source_rates.get(site),
             capacity: self.capacity.get(site),
             cores: self.cores.get(site),
             relative_speed: self.relative_speed.get(site),
             uplink: self.uplink.get(site),
             delay: self.delay.get(site),
+            has: self.tags.get(site),
+            price_per_gb: self.price_per_gb.get(site),
         }
     }
 

@@ -43,8 +43,6 @@ pub(crate) struct PricedCuts {
     pub(super) traffic_price: f64,
     /// The part of each limit that a plan may use.
     pub(super) room: f64,
-    /// The most traffic in all.
-    pub budget: f64,
     pub arch: pulp::Arch,
 }
 
@@ -77,7 +75,6 @@ impl PricedCuts {
         let stays =
             problem.previous().map_or(&[][..], |previous| &previous.groups).iter().map(stay).collect();
         let room = usable_part(problem.headroom());
-        let budget = problem.bandwidth().map_or(f64::MAX, |bandwidth| bandwidth * room);
         Self {
             table,
             corners,
@@ -87,7 +84,6 @@ impl PricedCuts {
             compute_price,
             traffic_price,
             room,
-            budget,
             arch: pulp::Arch::new(),
         }
     }

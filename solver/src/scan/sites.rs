@@ -11,6 +11,7 @@ use crate::knapsack::{Classes, Picks, Profile, Swap, Tariff};
 use crate::threads::Threads;
 
 /// A column that no site has a figure for is empty.
+#[derive(Clone)]
 pub(crate) struct SiteClasses<'a> {
     pub priced: &'a PricedCuts,
     pub rate: Cow<'a, [f64]>,
@@ -95,8 +96,8 @@ impl<'a> SiteClasses<'a> {
     }
 
     /// The same sites with no previous plan, for the algorithms that take no notice of one.
-    pub fn afresh(self) -> Self {
-        Self { group: Cow::Borrowed(&[]), ..self }
+    pub fn afresh(&self) -> Self {
+        Self { group: Cow::Borrowed(&[]), ..self.clone() }
     }
 
     pub fn fits(&self, site: usize, cut: u32) -> bool {
@@ -106,10 +107,6 @@ impl<'a> SiteClasses<'a> {
     /// From the first frontier cut that meets the uplink to the first that is past the capacity.
     pub fn fitting(&self, site: usize) -> Range<usize> {
         self.one(site).fitting()
-    }
-
-    pub fn traffic(&self, site: usize, cut: u32) -> f64 {
-        self.rate[site] * self.priced.table.traffic[cut as usize]
     }
 
     /// The site's previous cut, if it has one that is still legal.

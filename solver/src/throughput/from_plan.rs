@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Deployment, Layer, Link, Machine};
 use crate::check::Legality;
-use crate::{Application, Cut, Error, Input, NodeId, Plan, Problem, Sink, Sites, Source, limits};
+use crate::{Application, Cut, Error, Input, NodeId, Operator, Plan, Problem, Sink, Sites, Source, limits};
 
 impl Deployment {
     /// The deployment that a plan stands for. Sites are edge machines, with their uplinks as links. The cloud
@@ -29,19 +29,18 @@ impl Deployment {
             .iter()
             .enumerate()
             .filter_map(|(index, site)| Some(Link::new([index, cloud], site.uplink?)));
-        let copies = Copies { original, cuts: placements.iter().map(|placement| placement.cut).collect() };
+        let copies = Copies::new(problem, placements.iter().map(|placement| placement.cut).collect());
         let nodes = copies.nodes();
         let mut deployment = Self::new(copies.application(&nodes)?, machines, links)?;
 
         let mut machines_of_copy: Vec<Arc<[usize]>> =
             placements.into_iter().map(|placement| placement.sites.into()).collect();
         machines_of_copy.push(Arc::new([cloud]));
-        for (slot, &(node, copy)) in nodes.iter().enumerate() {
+        for (slot, &(node, copy)) in copies.with_relays(&nodes).iter().enumerate() {
             let on = &machines_of_copy[copy];
             deployment.on[slot] = on.clone();
             if let NodeId::Source(source) = node {
-                let share = original.source_share(source);
-                deployment.rates[slot] = on.iter().map(|&site| sites.rate[site] * share).collect();
+                deployment.rates[slot] = on.iter().map(|&site| problem.source_rate(site, source)).collect();
             }
         }
         Ok(Self {
@@ -75,9 +74,33 @@ fn machines(sites: &Sites) -> Result<Vec<Machine>, Error> {
 struct Copies<'a> {
     original: &'a Application,
     cuts: Vec<&'a Cut>,
+    /// Each sender and copy whose output crosses the link once. A *relay* in the cloud passes it to its readers there.
+    relays: Vec<(NodeId, usize)>,
 }
 
-impl Copies<'_> {
+impl<'a> Copies<'a> {
+    fn new(problem: &'a Problem, cuts: Vec<&'a Cut>) -> Self {
+        let mut relays = Vec::new();
+        for (copy, cut) in cuts.iter().enumerate() {
+            let spared = problem.crossings(cut).filter(|(edge, share)| *share < edge.share);
+            relays.extend(spared.map(|(edge, _)| (edge.from, copy)));
+        }
+        let mut seen = hashbrown::HashSet::new();
+        relays.retain(|&relay| seen.insert(relay));
+        Self { original: problem.application(), cuts, relays }
+    }
+
+    fn relay_name(&self, node: NodeId, copy: usize) -> String {
+        format!("{} (received from cut {})", self.original.name(node), copy + 1)
+    }
+
+    /// The `nodes`, with an operator in the cloud for each relay, as the new graph has them.
+    fn with_relays(&self, nodes: &[(NodeId, usize)]) -> Vec<(NodeId, usize)> {
+        let (before, sinks) =
+            nodes.split_at(nodes.partition_point(|(node, _)| !matches!(node, NodeId::Sink(_))));
+        [before, &vec![(NodeId::Operator(0), self.cloud()); self.relays.len()], sinks].concat()
+    }
+
     fn cloud(&self) -> usize {
         self.cuts.len()
     }
@@ -108,7 +131,11 @@ impl Copies<'_> {
             given.iter().filter_map(|input| Some((self.original.find(&input.from)?, input.share)))
         {
             let senders = (0..=self.cloud()).filter(|&other| feeds(other) && self.runs(from, other));
-            inputs.extend(senders.map(|other| Input::from((self.name(from, other), share))));
+            let name = |other: usize| {
+                let is_relayed = copy == self.cloud() && self.relays.contains(&(from, other));
+                if is_relayed { self.relay_name(from, other) } else { self.name(from, other) }
+            };
+            inputs.extend(senders.map(|other| Input::from((name(other), share))));
         }
         inputs
     }
@@ -138,6 +165,10 @@ impl Copies<'_> {
                 }
             }
         }
+        let relay = |&(node, copy): &(NodeId, usize)| {
+            Operator::new(self.relay_name(node, copy), [self.name(node, copy)])
+        };
+        operators.extend(self.relays.iter().map(relay));
         Application::new(sources, operators, sinks)
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Model<'a> {
                     exact(problem.compute_weight()) * &other_capacities * &network_scale,
                     exact(problem.network_weight()) * &delay(site) * &count * &count * &capacities,
                 ),
-                new => panic!("there is no reference for {new:?}"),
+                new @ (Objective::Cost | _) => panic!("there is no reference for {new:?}"),
             };
             let choice = |(cut, memory, traffic): &(Cut, Dyadic, Dyadic)| {
                 let memory = exact(sites.at(site).rate) * memory;

@@ -1,6 +1,8 @@
 //! Random problems that shrink, and small helpers.
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod fleet;
+pub mod fleet_reference;
 pub mod reference;
 
 use std::cell::Cell;

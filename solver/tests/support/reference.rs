@@ -65,7 +65,7 @@ pub fn site_options(problem: &Problem) -> Vec<Vec<(f64, f64)>> {
         let capacity = match problem.resource() {
             Resource::Cpu => site.cores.unwrap() * site.relative_speed.unwrap_or(1.0),
             Resource::Memory => site.capacity.unwrap(),
-            new => panic!("there is no reference for {new:?}"),
+            other @ (Resource::Both | _) => panic!("the plain reference has no {other:?}"),
         };
         let option = |(cut, compute, traffic): &Entry| {
             let (used, sent) = (site.rate * compute, site.rate * traffic);
@@ -75,7 +75,7 @@ pub fn site_options(problem: &Problem) -> Vec<Vec<(f64, f64)>> {
                 Objective::Traffic => sent,
                 Objective::Compute => cru,
                 Objective::Ru => problem.compute_weight() * cru + problem.network_weight() * nru(),
-                new => panic!("there is no reference for {new:?}"),
+                other @ (Objective::Cost | _) => panic!("the plain reference has no {other:?}"),
             };
             let moved = problem.previous().is_some_and(|previous| previous.is_move(index, cut));
             let fits = within(used, capacity) && site.uplink.is_none_or(|uplink| within(sent, uplink));
@@ -88,9 +88,14 @@ pub fn site_options(problem: &Problem) -> Vec<Vec<(f64, f64)>> {
 
 /// The least objective of any legal plan. It drops only partial plans that another beats on both counts.
 pub fn optimum(problem: &Problem) -> Option<f64> {
+    optimum_of(problem, site_options(problem))
+}
+
+/// The same, given the `(objective, traffic)` of each site's options.
+pub fn optimum_of(problem: &Problem, all_options: Vec<Vec<(f64, f64)>>) -> Option<f64> {
     let budget = problem.bandwidth().unwrap_or(f64::INFINITY) * (1.0 + 1e-12) / (1.0 + problem.headroom());
     let mut partial = vec![(0.0, 0.0)];
-    for options in site_options(problem) {
+    for options in all_options {
         partial = partial.iter().flat_map(|a| options.iter().map(move |b| (a.0 + b.0, a.1 + b.1))).collect();
         partial.sort_by(|a: &(f64, f64), b| a.partial_cmp(b).unwrap());
         let mut lightest = f64::INFINITY;
