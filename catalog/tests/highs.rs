@@ -7,6 +7,8 @@ mod support;
 use fogcut_catalog::Solver;
 use fogcut_solver::{Algorithm, Objective, Outcome, Previous, Problem, Settings, Status};
 use proptest::prelude::*;
+use support::fleet::fleet_draws;
+use support::fleet_reference;
 use support::{assert_at_most, assert_close, binds, draws, holds, objective, reference, run};
 
 fn both(problem: &Problem) -> [Outcome; 2] {
@@ -82,5 +84,19 @@ fn highs_replans_too() {
             .iter()
             .for_each(|outcome| assert_close(objective(outcome), reference::optimum(&problem), 1e-9));
         outcomes[0].status == Status::Optimal
+    });
+}
+
+#[test]
+fn both_models_prove_the_optimum_of_unequal_fleets() {
+    // Without a deadline, the model by operators shares nothing with the sites' options.
+    holds(400, 0.1, fleet_draws(6, 1..=6), |draw| {
+        let problem = draw.problem();
+        let optimum = fleet_reference::optimum(&problem);
+        for outcome in both(&problem) {
+            assert_close(objective(&outcome), optimum, 1e-9);
+            assert_eq!(outcome.status, if optimum.is_some() { Status::Optimal } else { Status::Infeasible });
+        }
+        problem.application().deadlines().next().is_none() && binds(&run(&problem, Algorithm::Exact))
     });
 }

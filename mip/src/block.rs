@@ -11,16 +11,37 @@ const SCALED_LIMIT: f64 = 1e6;
 pub(crate) enum Variable {
     RunsOperator(usize),
     TakesCut(usize),
+    /// The sender of that edge puts its whole output on the link.
+    SendsWhole {
+        edge: usize,
+    },
+    SendsShare {
+        edge: usize,
+    },
     Moved,
 }
 
 /// What a row demands.
 #[derive(Clone, Copy)]
 pub(crate) enum Rule {
-    After { operator: usize, upstream: usize },
+    After {
+        operator: usize,
+        upstream: usize,
+    },
+    /// Memory, or CPU where that is the only resource.
     Capacity,
+    Cpu,
     Uplink,
-    MovedIfChanged { operator: usize },
+    Hardware {
+        operator: usize,
+    },
+    /// An edge that leaves the site is sent one way or the other.
+    Delivered {
+        edge: usize,
+    },
+    MovedIfChanged {
+        operator: usize,
+    },
     OneCut,
 }
 
@@ -29,6 +50,8 @@ impl Display for Variable {
         match self {
             Self::RunsOperator(operator) => write!(f, "o{operator}"),
             Self::TakesCut(cut) => write!(f, "c{cut}"),
+            Self::SendsWhole { edge } => write!(f, "whole{edge}"),
+            Self::SendsShare { edge } => write!(f, "share{edge}"),
             Self::Moved => f.write_str("moved"),
         }
     }
@@ -39,6 +62,9 @@ impl Display for Rule {
         match self {
             Self::After { operator, upstream } => write!(f, "o{operator}_after_o{upstream}"),
             Self::Capacity => f.write_str("capacity"),
+            Self::Cpu => f.write_str("cpu"),
+            Self::Hardware { operator } => write!(f, "o{operator}_hardware"),
+            Self::Delivered { edge } => write!(f, "edge{edge}"),
             Self::Uplink => f.write_str("uplink"),
             Self::MovedIfChanged { operator } => write!(f, "o{operator}_moved"),
             Self::OneCut => f.write_str("one_cut"),
@@ -70,6 +96,11 @@ pub struct Column {
 }
 
 impl Column {
+    /// A free variable that adds nothing.
+    pub(crate) fn new(variable: Variable) -> Self {
+        Self { variable, cost: 0.0, fixed: None, traffic: 0.0 }
+    }
+
     /// Whether a coefficient for this column can make any difference.
     pub(crate) fn counts(&self, coefficient: f64) -> bool {
         coefficient != 0.0 && self.fixed != Some(false)
@@ -110,6 +141,15 @@ pub struct Block {
 }
 
 impl Block {
+    /// A block in which the site takes exactly one of some cuts, each given as its index, cost and traffic.
+    pub(crate) fn of_cuts(site: usize, cuts: impl Iterator<Item = (usize, f64, f64)>) -> Self {
+        let column = |(cut, cost, traffic)| Column { cost, traffic, ..Column::new(Variable::TakesCut(cut)) };
+        let columns: Vec<Column> = cuts.map(column).collect();
+        let each_once = (0..columns.len()).map(|column| (column, 1.0)).collect();
+        let rows = vec![Row { is_equality: true, ..Row::at_most(Rule::OneCut, each_once, 1.0) }];
+        Self { site, columns, rows, ..Self::default() }
+    }
+
     pub(crate) fn name<T>(&self, part: T) -> Name<T> {
         Name { site: self.site, part }
     }

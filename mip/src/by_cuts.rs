@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use fogcut_solver::{Cut, Error, Problem, frontier, is_legal};
 
-use crate::block::{Block, Column, Row, Rule, Variable};
+use crate::block::Block;
 
 /// A limit holds to within this factor.
 const ROOM: f64 = 1.0 + 1e-12;
@@ -60,7 +60,7 @@ impl Cuts {
         let (compute_price, traffic_price) = problem.prices(index);
         let old = problem.previous().and_then(|previous| self.extra_choice[previous.cut(index)?]);
 
-        let mut block = Block { site: index, ..Block::default() };
+        let mut fitting = Vec::new();
         for choice in (0..self.on_frontier).chain(old) {
             let compute = site.rate * self.choices[choice].compute;
             let traffic = site.rate * self.choices[choice].traffic;
@@ -70,10 +70,8 @@ impl Cuts {
             let is_move = problem.previous().is_some_and(|old| old.is_move(index, &self.choices[choice].cut));
             let charge = if is_move { problem.move_cost() } else { 0.0 };
             let cost = compute_price * compute + traffic_price * traffic + charge;
-            block.columns.push(Column { variable: Variable::TakesCut(choice), cost, fixed: None, traffic });
+            fitting.push((choice, cost, traffic));
         }
-        let each_once = (0..block.columns.len()).map(|column| (column, 1.0)).collect();
-        block.rows.push(Row { is_equality: true, ..Row::at_most(Rule::OneCut, each_once, 1.0) });
-        block
+        Block::of_cuts(index, fitting.into_iter())
     }
 }

@@ -1,34 +1,46 @@
-//! A variable for each site and operator. It needs no frontier.
+//! A variable for each site and operator. It needs no list of cuts, and cannot state a deadline.
 //!
 //! A legal cut's traffic is what the sources emit, plus what each member emits less what it reads. That is linear
-//! in the variables, so edges need none of their own.
+//! in the variables, so edges need none of their own. Only `send_once` adds some, for a sender whose readers' shares
+//! add up to more than its whole output.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use fogcut_solver::{Application, Cut, NodeId, Problem, is_legal};
+use fogcut_solver::{Application, Cut, Edge, Flows, NodeId, Problem, Resource, is_legal};
 
 use crate::block::{Block, Column, Row, Rule, Variable};
 
 /// An operator that needs more than this many times a site's capacity is ruled out there.
 const CLEARLY_OVER: f64 = 1.0 + 1e-9;
 
-/// An operator that a site may run. Figures are for each byte a second of the site's stream.
-struct Candidate {
-    operator: usize,
-    is_pinned: bool,
-    /// What it needs of the resource itself.
-    demand: f64,
-    /// What running it adds to the traffic.
+/// What a column adds at one site, or what the site uses when all its columns are 0.
+#[derive(Clone, Copy, Default)]
+struct Use {
+    /// The memory that grows with the rates, and that which does not.
+    windows: f64,
+    footprint: f64,
+    /// Its work at the site, without sending, and in the cloud.
+    cpu: f64,
+    cloud_cpu: f64,
     traffic: f64,
 }
 
-/// What all sites' blocks have in common. A block's columns are the candidates, in order.
+/// A sender that puts either its whole output on the link, or its cloud readers' shares if those are less.
+struct FanOut {
+    sender: NodeId,
+    /// By index.
+    edges: Vec<usize>,
+}
+
+/// What all sites' blocks have in common. A block's first columns are the candidates, in order.
 pub(crate) struct Operators {
-    candidates: Vec<Candidate>,
+    /// The operators that a site may run.
+    candidates: Vec<usize>,
     /// Pairs of columns: an operator's, and that of one which it reads.
     precedence: BTreeSet<(usize, usize)>,
-    /// The traffic of the empty cut.
-    emitted: f64,
+    /// The edges that can leave a site, but for those of the fan-outs.
+    plain_edges: Vec<Edge>,
+    fan_outs: Vec<FanOut>,
 }
 
 fn is_local_sink(application: &Application, node: NodeId) -> bool {
@@ -38,72 +50,125 @@ fn is_local_sink(application: &Application, node: NodeId) -> bool {
 impl Operators {
     pub fn new(problem: &Problem) -> Self {
         let application = problem.application();
-        let operators: Vec<usize> = application.largest_cut().operators().collect();
-        let column_of = |node: NodeId| operators.binary_search(&node.operator()?).ok();
-        let mut emitted = 0.0;
-        let mut traffic = vec![0.0; application.operators().len()];
-        let mut precedence = BTreeSet::new();
-        for edge in application.edges().iter().filter(|edge| !is_local_sink(application, edge.to)) {
-            match edge.from.operator() {
-                Some(sender) => traffic[sender] += edge.flow,
-                None => emitted += edge.flow,
+        let candidates = application.largest_cut().operators().collect();
+        let mut shared =
+            Self { candidates, precedence: BTreeSet::new(), plain_edges: Vec::new(), fan_outs: Vec::new() };
+        let mut outputs: HashMap<NodeId, Vec<usize>> = HashMap::new();
+        for (index, edge) in application.edges().iter().enumerate() {
+            shared.precedence.extend(shared.column_of(edge.to).zip(shared.column_of(edge.from)));
+            if application.is_at_site(edge.from, application.largest_cut())
+                && !is_local_sink(application, edge.to)
+            {
+                outputs.entry(edge.from).or_default().push(index);
             }
-            if let Some(reader) = edge.to.operator() {
-                traffic[reader] -= edge.flow;
-            }
-            precedence.extend(column_of(edge.to).zip(column_of(edge.from)));
         }
-        let candidate = |&operator: &usize| Candidate {
-            operator,
-            is_pinned: application.smallest_cut().contains(operator),
-            demand: problem.demand(problem.resource(), operator),
-            traffic: traffic[operator],
-        };
-        Self { candidates: operators.iter().map(candidate).collect(), precedence, emitted }
+        for sender in application.nodes() {
+            let edges = outputs.remove(&sender).unwrap_or_default();
+            let each = edges.iter().map(|&index| application.edges()[index]);
+            if problem.send_once() && each.clone().map(|edge| edge.share).sum::<f64>() > 1.0 {
+                shared.fan_outs.push(FanOut { sender, edges });
+            } else {
+                shared.plain_edges.extend(each);
+            }
+        }
+        shared
     }
 
-    pub fn block(&self, problem: &Problem, index: usize) -> Block {
-        let site = problem.sites().at(index);
-        let rise = 1.0 + problem.headroom();
-        let capacity = problem.capacity(problem.resource(), index);
-        let sending = problem.send_demand(problem.resource());
-        let (compute_price, traffic_price) = problem.prices(index);
-        let cost =
-            |compute: f64, traffic: f64| site.rate * (compute_price * compute + traffic_price * traffic);
+    fn column_of(&self, node: NodeId) -> Option<usize> {
+        self.candidates.binary_search(&node.operator()?).ok()
+    }
 
-        let mut block = Block {
-            site: index,
-            base_cost: cost(sending * self.emitted, self.emitted),
-            base_traffic: site.rate * self.emitted,
-            ..Block::default()
-        };
-        let mut computes = Vec::with_capacity(self.candidates.len());
-        for candidate in &self.candidates {
-            // Left in, such an operator would only add a huge coefficient.
-            let is_too_large = site.rate * rise * candidate.demand > capacity * CLEARLY_OVER;
-            let fixed = if candidate.is_pinned { Some(true) } else { is_too_large.then_some(false) };
-            let compute = candidate.demand + sending * candidate.traffic;
-            computes.push(site.rate * compute);
-            block.columns.push(Column {
-                variable: Variable::RunsOperator(candidate.operator),
-                cost: if fixed == Some(false) { 0.0 } else { cost(compute, candidate.traffic) },
-                fixed,
-                traffic: site.rate * candidate.traffic,
-            });
+    pub fn block(&self, problem: &Problem, site: usize) -> Block {
+        let application = problem.application();
+        let flows = application.flows(&problem.source_rates([site]));
+        let (base, mut uses) = self.uses(application, &flows);
+        let mut block = Block { site, ..Block::default() };
+        for (&operator, used) in self.candidates.iter().zip(&uses) {
+            let is_busy = flows.load(operator) > 0.0;
+            let is_lacking = is_busy
+                && application.operators()[operator].lacks(problem.sites().at(site).has).next().is_some();
+            let fixed = if application.smallest_cut().contains(operator) {
+                block.rows.extend(is_lacking.then(|| {
+                    Row::at_most(Rule::Hardware { operator }, vec![(block.columns.len(), 1.0)], 0.0)
+                }));
+                Some(true)
+            } else {
+                // Left in, an operator that is too large would only add a huge coefficient.
+                (is_lacking || is_too_large(problem, site, used)).then_some(false)
+            };
+            block.columns.push(Column { fixed, ..Column::new(Variable::RunsOperator(operator)) });
         }
         block.rows.extend(self.precedence_rows());
-        block.limit(Rule::Capacity, site.rate * sending * self.emitted, &computes, capacity / rise);
-        if let Some(uplink) = site.uplink {
-            let traffics: Vec<f64> = block.columns.iter().map(|column| column.traffic).collect();
-            block.limit(Rule::Uplink, block.base_traffic, &traffics, uplink / rise);
+        for fan_out in &self.fan_outs {
+            self.add_fan_out(application, &flows, fan_out, &mut block, &mut uses);
         }
+        price_and_limit(problem, &mut block, base, &uses);
         self.charge_move(problem, &mut block);
         block
     }
 
+    /// What a site uses with no operator, and what each candidate adds.
+    fn uses(&self, application: &Application, flows: &Flows) -> (Use, Vec<Use>) {
+        let cores = |operator: usize| {
+            application.operators()[operator].speed.map_or(0.0, |speed| flows.load(operator) / speed)
+        };
+        let own_use = |&operator: &usize| {
+            let figures = &application.operators()[operator];
+            let load = flows.load(operator);
+            Use {
+                windows: load * figures.window * figures.cost.unwrap_or(0.0),
+                footprint: if load > 0.0 { figures.footprint } else { 0.0 },
+                cpu: cores(operator),
+                cloud_cpu: -cores(operator),
+                traffic: 0.0,
+            }
+        };
+        let mut uses: Vec<Use> = self.candidates.iter().map(own_use).collect();
+        let mut base =
+            Use { cloud_cpu: (0..application.operators().len()).map(cores).sum(), ..Use::default() };
+        for edge in &self.plain_edges {
+            self.column_of(edge.from).map_or(&mut base, |sender| &mut uses[sender]).traffic +=
+                flows.carried(edge);
+            if let Some(reader) = self.column_of(edge.to) {
+                uses[reader].traffic -= flows.carried(edge);
+            }
+        }
+        (base, uses)
+    }
+
+    /// Adds a column for sending the whole output, and one for sending each edge's share instead.
+    fn add_fan_out(
+        &self,
+        application: &Application,
+        flows: &Flows,
+        fan_out: &FanOut,
+        block: &mut Block,
+        uses: &mut Vec<Use>,
+    ) {
+        let mut add_column = |variable: Variable, traffic: f64| {
+            block.columns.push(Column::new(variable));
+            uses.push(Use { traffic, ..Use::default() });
+            block.columns.len() - 1
+        };
+        let whole =
+            add_column(Variable::SendsWhole { edge: fan_out.edges[0] }, flows.emitted(fan_out.sender));
+        let sender = self.column_of(fan_out.sender);
+        for &index in &fan_out.edges {
+            let edge = &application.edges()[index];
+            let share = add_column(Variable::SendsShare { edge: index }, flows.carried(edge));
+            // sender − reader ≤ whole + share, where a source is always at the site.
+            let mut terms = Vec::from_iter(sender.map(|column| (column, 1.0)));
+            terms.extend(
+                self.column_of(edge.to).into_iter().chain([whole, share]).map(|column| (column, -1.0)),
+            );
+            let limit = if sender.is_some() { 0.0 } else { -1.0 };
+            block.rows.push(Row::at_most(Rule::Delivered { edge: index }, terms, limit));
+        }
+    }
+
     fn precedence_rows(&self) -> impl Iterator<Item = Row> {
         self.precedence.iter().map(|&(reader, sender)| {
-            let [operator, upstream] = [reader, sender].map(|column| self.candidates[column].operator);
+            let [operator, upstream] = [reader, sender].map(|column| self.candidates[column]);
             Row::at_most(Rule::After { operator, upstream }, vec![(reader, 1.0), (sender, -1.0)], 0.0)
         })
     }
@@ -121,12 +186,75 @@ impl Operators {
     /// Adds a column that must be 1 if any operator is started or stopped.
     fn charge_for_leaving(&self, old: &Cut, cost: f64, block: &mut Block) {
         let moved = block.columns.len();
-        block.columns.push(Column { variable: Variable::Moved, cost, fixed: None, traffic: 0.0 });
-        for (column, &Candidate { operator, .. }) in self.candidates.iter().enumerate() {
+        block.columns.push(Column { cost, ..Column::new(Variable::Moved) });
+        for (column, &operator) in self.candidates.iter().enumerate() {
             // Either 1 − runs ≤ moved, or runs ≤ moved.
             let (sign, limit) = if old.contains(operator) { (-1.0, -1.0) } else { (1.0, 0.0) };
             let terms = vec![(column, sign), (moved, -1.0)];
             block.rows.push(Row::at_most(Rule::MovedIfChanged { operator }, terms, limit));
         }
     }
+}
+
+fn is_too_large(problem: &Problem, site: usize, used: &Use) -> bool {
+    let rise = 1.0 + problem.headroom();
+    let needs = [(Resource::Memory, used.windows * rise + used.footprint), (Resource::Cpu, used.cpu * rise)];
+    let is_over = |&(resource, need): &(Resource, f64)| {
+        problem.resource().includes(resource) && need > problem.capacity(resource, site) * CLEARLY_OVER
+    };
+    needs.iter().any(is_over)
+}
+
+/// Gives each column its cost and traffic, and adds a row for each of the site's limits.
+fn price_and_limit(problem: &Problem, block: &mut Block, base: Use, uses: &[Use]) {
+    let site = block.site;
+    let prices = problem.site_prices(site);
+    let cpu = |used: &Use| used.cpu + problem.send_demand(Resource::Cpu) * used.traffic;
+    let cost = |used: &Use| {
+        prices.memory * (used.windows + used.footprint)
+            + prices.cpu * cpu(used)
+            + prices.cloud_cpu * used.cloud_cpu
+            + prices.traffic * used.traffic
+    };
+    block.base_cost = cost(&base);
+    block.base_traffic = base.traffic;
+    for (column, used) in block.columns.iter_mut().zip(uses) {
+        column.cost = if column.fixed == Some(false) { 0.0 } else { cost(used) };
+        column.traffic = used.traffic;
+    }
+
+    let rise = 1.0 + problem.headroom();
+    let mut limit = |rule: Rule, amount: &dyn Fn(&Use) -> f64, most: f64| {
+        block.limit(rule, amount(&base), &uses.iter().map(amount).collect::<Vec<f64>>(), most / rise);
+    };
+    if problem.resource().includes(Resource::Memory) {
+        let memory = |used: &Use| used.windows + used.footprint / rise;
+        limit(Rule::Capacity, &memory, problem.capacity(Resource::Memory, site));
+    }
+    if problem.resource().includes(Resource::Cpu) {
+        let rule = if problem.resource() == Resource::Cpu { Rule::Capacity } else { Rule::Cpu };
+        limit(rule, &cpu, problem.capacity(Resource::Cpu, site));
+    }
+    if let Some(uplink) = problem.sites().at(site).uplink {
+        limit(Rule::Uplink, &|used| used.traffic, uplink);
+    }
+}
+
+/// A cut without the operators that do nothing at a site, but for those that a busy one needs upstream of it.
+pub(crate) fn without_idle_operators(problem: &Problem, site: usize, cut: &Cut) -> Cut {
+    let application = problem.application();
+    let flows = application.flows(&problem.source_rates([site]));
+    let is_wanted =
+        |operator: usize| flows.load(operator) > 0.0 || application.smallest_cut().contains(operator);
+    let mut is_kept: Vec<bool> =
+        (0..application.operators().len()).map(|each| cut.contains(each) && is_wanted(each)).collect();
+    for &operator in application.order().iter().rev() {
+        if is_kept[operator] {
+            let inputs = application.operators()[operator].inputs.iter();
+            inputs
+                .filter_map(|input| application.find(&input.from)?.operator())
+                .for_each(|sender| is_kept[sender] = true);
+        }
+    }
+    cut.operators().filter(|&operator| is_kept[operator]).collect()
 }

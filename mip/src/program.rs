@@ -1,10 +1,10 @@
 //! The whole program: the sites' blocks, the constant, and the budget's row.
 
-use fogcut_solver::{Cut, Error, Plan, Problem};
+use fogcut_solver::{Cut, Error, Plan, Problem, SiteOptions, site_options};
 
 use crate::block::{Block, Variable, row_scale};
 use crate::by_cuts::Cuts;
-use crate::by_operators::Operators;
+use crate::by_operators::{Operators, without_idle_operators};
 
 /// The first column, which is fixed at 1. It carries the constants, whose sign readers of MPS disagree on.
 pub(crate) const ONE: &str = "one";
@@ -14,15 +14,17 @@ pub(crate) const BUDGET: &str = "budget";
 /// What the variables stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Formulation {
-    /// One for each site and operator. It needs no frontier.
+    /// One for each site and operator. It needs no list of cuts. A deadline is not linear in these variables, so a
+    /// problem that has one is stated by cuts instead.
     ByOperators,
-    /// One for each site and frontier cut that fits it.
+    /// One for each site and frontier cut that fits it, or for each of the site's own options.
     ByCuts,
 }
 
 enum Shared {
     Operators(Operators),
     Cuts(Cuts),
+    Options(SiteOptions),
 }
 
 /// The row that all sites share: `constant + Σ blocks' terms ≤ limit`.
@@ -53,11 +55,13 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The program for a problem. It fails only if it needs the frontier and that cannot be listed.
+    /// The program for a problem. It fails only if it needs cuts and they cannot be listed.
     pub fn new(problem: &'a Problem, formulation: Formulation) -> Result<Self, Error> {
+        let has_deadlines = problem.application().deadlines().next().is_some();
         let shared = match formulation {
-            Formulation::ByOperators => Shared::Operators(Operators::new(problem)),
-            Formulation::ByCuts => Shared::Cuts(Cuts::new(problem)?),
+            Formulation::ByOperators if !has_deadlines => Shared::Operators(Operators::new(problem)),
+            Formulation::ByCuts if problem.is_plain() => Shared::Cuts(Cuts::new(problem)?),
+            Formulation::ByOperators | Formulation::ByCuts => Shared::Options(site_options(problem)?),
         };
         let program = Self { problem, shared, constant_cost: 0.0, budget: None, cost_scale: 1.0 };
         let mut constant_cost = 0.0;
@@ -99,12 +103,25 @@ impl<'a> Program<'a> {
             let mut block = match &self.shared {
                 Shared::Operators(operators) => operators.block(self.problem, site),
                 Shared::Cuts(cuts) => cuts.block(self.problem, site),
+                Shared::Options(options) => Block::of_cuts(
+                    site,
+                    options.at(site).map(|option| (option.cut, option.cost, option.traffic)),
+                ),
             };
             for column in &mut block.columns {
                 column.cost *= self.cost_scale;
             }
             block
         })
+    }
+
+    /// The cuts that its variables stand for, unless they stand for operators.
+    pub fn cuts(&self) -> Option<Vec<Cut>> {
+        match &self.shared {
+            Shared::Operators(_) => None,
+            Shared::Cuts(cuts) => Some(cuts.all()),
+            Shared::Options(options) => Some(options.cuts().to_vec()),
+        }
     }
 
     /// Every column's name in the files, in order.
@@ -119,10 +136,7 @@ impl<'a> Program<'a> {
     /// The plan that a value for each column stands for, once rounded. It fails if a site takes no cut.
     pub fn plan(&self, values: &[f64]) -> Result<Plan, Error> {
         let mut values = values.iter().skip(1);
-        let mut cuts = match &self.shared {
-            Shared::Operators(_) => Vec::new(),
-            Shared::Cuts(cuts) => cuts.all(),
-        };
+        let mut cuts = self.cuts().unwrap_or_default();
         let mut choices = Vec::new();
         for block in self.blocks() {
             let mut operators = Vec::new();
@@ -131,12 +145,16 @@ impl<'a> Program<'a> {
                 match column.variable {
                     Variable::RunsOperator(operator) => operators.push(operator),
                     Variable::TakesCut(cut) => choice = cut,
-                    Variable::Moved => {}
+                    Variable::SendsWhole { .. } | Variable::SendsShare { .. } | Variable::Moved => {}
                 }
             }
             if let Shared::Operators(_) = self.shared {
                 choice = cuts.len();
-                cuts.push(Cut::from_iter(operators));
+                let cut = Cut::from_iter(operators);
+                // An idle operator costs nothing, so a solver may run it or not. It matters only to a move.
+                let is_kept =
+                    self.problem.previous().is_some_and(|previous| previous.cut(block.site) == Some(&cut));
+                cuts.push(if is_kept { cut } else { without_idle_operators(self.problem, block.site, &cut) });
             }
             choices.push(choice);
         }

@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use fogcut_mip::{Formulation, Program};
-use fogcut_solver::{Error, Objective, Plan, Problem, Proposal, Settings, Site, Sites, check, limits};
+use fogcut_solver::{
+    Error, Objective, Plan, Problem, Proposal, Settings, Site, SiteMeter, Sites, check, limits,
+};
 
 use crate::run::{Answer, run};
 
@@ -17,9 +19,11 @@ pub fn propose(problem: &Problem, settings: &Settings, formulation: Formulation)
     let deadline = settings.time_limit.and_then(|limit| Instant::now().checked_add(limit));
     let (plan, answer) = legal_plan(problem, settings, formulation, deadline)?;
     let Some(mut plan) = plan else { return Ok(Proposal::nothing().stopped(answer.stopped)) };
-    // Among the cuts of least traffic, only the frontier knows the one of least compute.
+    // Among the cuts of least traffic, only a list of cuts knows the one of least compute.
     let has_ties = problem.objective() == Objective::Traffic && problem.previous().is_none();
-    if has_ties && formulation == Formulation::ByOperators {
+    let is_by_operators =
+        formulation == Formulation::ByOperators && problem.application().deadlines().next().is_none();
+    if has_ties && is_by_operators {
         let (cheaper, _) = legal_plan(&no_more_traffic(problem, &plan)?, settings, formulation, deadline)?;
         plan = cheaper.unwrap_or(plan);
     }
@@ -31,18 +35,13 @@ pub fn propose(problem: &Problem, settings: &Settings, formulation: Formulation)
 /// The problem of least compute in which no site sends more than under `plan`.
 fn no_more_traffic<'a>(problem: &'a Problem, plan: &Plan) -> Result<Problem, Error> {
     let rise = 1.0 + problem.headroom();
+    let meter = SiteMeter::new(problem, plan)?;
     let capped = |(index, site): (usize, Site<'a>)| {
-        let traffic = site.rate * rise * problem.traffic(plan.cut(index));
-        site.uplink(traffic.max(limits::SMALLEST))
+        site.uplink((meter.usage(index).traffic * rise).max(limits::SMALLEST))
     };
     let sites = Sites::from_list(problem.sites().iter().enumerate().map(capped))?;
-    Problem::builder(problem.application().clone(), sites)
-        .objective(Objective::Compute)
-        .resource(problem.resource())
-        .send_speed(problem.send_speed())
-        .headroom(problem.headroom())
-        .bandwidth(problem.bandwidth().unwrap_or(limits::LARGEST))
-        .build()
+    let builder = problem.clone().into_builder().sites(sites).objective(Objective::Compute);
+    builder.bandwidth(problem.bandwidth().unwrap_or(limits::LARGEST)).build()
 }
 
 fn legal_plan(
