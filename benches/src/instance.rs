@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use fogcut_formats::files::{create_folder, write_atomically};
-use fogcut_formats::{Draft, write_bare_plan, write_sites};
+use fogcut_formats::{Draft, write_bare_plan, write_site_table};
 use fogcut_generators::{Instance, Recipe};
 
 /// The file that holds the plan which an instance is replanned from.
@@ -24,7 +24,9 @@ pub fn write_instance(folder: &Path, recipe: &Recipe, instance: &Instance) -> io
 
     create_folder(folder)?;
     let path = folder.join("problem.toml");
-    write_atomically(folder.join("sites.csv"), |out| write_sites(out, sites, instance.device_rate))?;
+    write_atomically(folder.join("sites.csv"), |out| {
+        write_site_table(out, &instance.problem, instance.device_rate)
+    })?;
     if let Some(replanning) = &instance.replanning {
         let previous = &replanning.previous;
         write_atomically(folder.join(PREVIOUS_PLAN), |out| {

@@ -8,7 +8,7 @@ use fogcut_formats::files::{create_folder, write_atomically};
 use fogcut_formats::results::Record;
 use fogcut_formats::{export, read_problem};
 use fogcut_judge::judge;
-use fogcut_solver::{Problem, Settings, frontier, solve};
+use fogcut_solver::{Problem, Settings, frontier, site_options, solve};
 
 use crate::contender::{Arguments, Kind};
 use crate::suite::{Case, Origin};
@@ -78,9 +78,18 @@ impl Prepared {
             ["problem.json", "plan.json", "previous.json", "log"].map(|name| folder.path().join(name));
         let is_outside = matches!(contender.kind, Kind::Outside(_));
         if is_outside {
-            // A graph too wide for a frontier can still be solved from its operators.
-            let cuts = frontier(&self.problem).unwrap_or_default();
-            write_atomically(&json, |out| export::write_json(out, &self.problem, &cuts))?;
+            // A graph too wide for its cuts to be listed can still be solved from its operators.
+            write_atomically(&json, |out| {
+                if self.problem.is_plain() {
+                    export::write_json(out, &self.problem, &frontier(&self.problem).unwrap_or_default())
+                } else {
+                    export::write_json_with_options(
+                        out,
+                        &self.problem,
+                        site_options(&self.problem).ok().as_ref(),
+                    )
+                }
+            })?;
         }
         match before {
             Some(before) => std::fs::copy(before, &previous).map(drop)?,

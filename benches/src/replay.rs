@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fogcut_catalog::Solver;
 use fogcut_formats::files::write_atomically;
-use fogcut_formats::write_bare_plan;
+use fogcut_formats::{TraceStep, write_bare_plan};
 use fogcut_solver::{Error, Problem, Replanner, Settings, Step, Totals};
 
 /// An algorithm at one move cost, with the plan that it has in place.
@@ -38,8 +38,11 @@ impl Lane {
     }
 
     /// Plans for the next load.
-    pub fn step(&mut self, rates: &[f64], settings: &Settings) -> Result<Step, Error> {
-        self.solver.step(&mut self.replanner, rates.to_vec(), settings)
+    pub fn step(&mut self, load: &TraceStep, settings: &Settings) -> Result<Step, Error> {
+        if let Some(source_rates) = &load.source_rates {
+            self.replanner.set_mix(source_rates.clone())?;
+        }
+        self.solver.step(&mut self.replanner, load.rates.clone(), settings)
     }
 
     /// Writes the plan of the last step to a folder, and gives the file's name, such as `exact-000001.json`.

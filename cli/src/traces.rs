@@ -104,7 +104,7 @@ impl PeakArgs {
         let mut trace = self.reading.open(path, &file)?;
         let peaks = trace.peaks(self.quantile.unwrap_or(1.0))?;
         trace.take_warnings().iter().for_each(terminal::warn);
-        file.problem = file.problem.with_rates(peaks)?;
+        file.problem = peaks.applied_to(file.problem)?;
         Ok(file)
     }
 

@@ -110,7 +110,7 @@ impl Layout {
         for placement in plan.placements() {
             let here: Vec<NodeId> =
                 application.nodes().filter(|&node| application.is_at_site(node, placement.cut)).collect();
-            for site in placement.sites.iter().map(|&site| sites.at(site)) {
+            for (index, site) in placement.sites.iter().map(|&site| (site, sites.at(site))) {
                 if site.name.eq_ignore_ascii_case("cloud") {
                     return Err(Error::new(
                         &flow.path,
@@ -120,8 +120,7 @@ impl Layout {
                 let mut host = Host::new(site.name, layout.programs.len());
                 host.relative_speed = site.relative_speed.unwrap_or(1.0);
                 for source in 0..application.sources().len() {
-                    let rate = site.rate * application.source_share(source);
-                    host.source_rates.insert(of[&NodeId::Source(source)], rate);
+                    host.source_rates.insert(of[&NodeId::Source(source)], problem.source_rate(index, source));
                 }
                 layout.links.insert(
                     (layout.hosts.len(), 0),

@@ -9,7 +9,7 @@ GAP = 1e-9
 
 
 class Option(NamedTuple):
-    """A frontier cut that fits a site."""
+    """A cut that fits a site."""
 
     cut: int
     cost: float
@@ -28,6 +28,8 @@ class Task:
         self.options = [self._options(site) for site in self.problem["sites"]]
 
     def _options(self, site: dict[str, Any]) -> list[Option]:
+        if "options" in site:
+            return [Option(**option) for option in site["options"]]
         on_cpu = self.problem.get("resource") == "cpu"
         capacity = site["cores"] * site.get("relative_speed", 1) if on_cpu else site["capacity"]
         options = []
@@ -45,9 +47,9 @@ class Task:
             groups: dict[int, list[str]] = {}
             for site, option in zip(self.problem["sites"], chosen, strict=True):
                 groups.setdefault(option.cut, []).append(site["name"])
-            frontier = self.problem["frontier"]
+            cuts = self.problem.get("cuts") or self.problem["frontier"]
             plan["placements"] = [
-                {"fog": frontier[cut]["fog"], "sites": sites} for cut, sites in groups.items()
+                {"fog": cuts[cut]["fog"], "sites": sites} for cut, sites in groups.items()
             ]
             plan["lower_bound"] = bound
         self.plan.write_text(json.dumps(plan), encoding="utf-8")

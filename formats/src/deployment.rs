@@ -86,7 +86,7 @@ impl DeploymentFile {
                 false => error,
             }
         })?;
-        let application = graph::application(&file.sources, &file.operators, &file.sinks)
+        let application = graph::application(&file.sources, &file.operators, &file.sinks, None)
             .map_err(|fault| text.locate(&fault))?;
         let index_of: hashbrown::HashMap<&str, usize> = file
             .machines

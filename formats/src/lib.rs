@@ -52,12 +52,12 @@ pub use deployment::{DeploymentFile, parse_deployment, read_deployment};
 pub use error::Error;
 pub use knapsack::{parse_knapsack, read_knapsack};
 pub use plan::{
-    Claims, Mismatch, PlanFile, PreviousPlan, Provenance, Seconds, Verification, parse_plan, read_plan,
-    write_bare_plan, write_plan,
+    Claims, Mismatch, PlanFile, PreviousPlan, Provenance, Seconds, UnfitEntry, Verification, parse_plan,
+    read_plan, write_bare_plan, write_plan,
 };
 pub use problem::{
     ColumnMap, Draft, Overrides, ProblemFile, parse_problem, read_application, read_problem,
-    read_problem_with, read_sites, write_sites,
+    read_problem_with, read_sites, write_site_table, write_sites,
 };
 pub use schema::{PLAN_SCHEMA, PROBLEM_SCHEMA};
 pub use trace::{AmbiguousUnits, Fill, Trace, TraceOptions, TraceStep, write_trace};

@@ -42,11 +42,41 @@ pub fn parse(text: &str, dimension: Dimension) -> Result<f64, ParseError> {
 pub struct ParseError(pub(crate) String);
 
 pub(crate) fn read(text: &str, dimension: Dimension) -> Result<f64, String> {
+    read_with(text, |unit| factor(unit, dimension))
+}
+
+/// Reads a price, with or without its currency.
+pub(crate) fn read_price(text: &str) -> Result<f64, String> {
+    read_with(without_currency_sign(text), price_factor)
+}
+
+const CURRENCY_SIGNS: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
+
+/// A price without a sign such as `$` in front of it.
+pub(crate) fn without_currency_sign(text: &str) -> &str {
+    text.trim_start().trim_start_matches(CURRENCY_SIGNS).trim_start()
+}
+
+/// What a price's unit multiplies its number by. All prices are in one currency, so its sign or code is just skipped.
+pub(crate) fn price_factor(unit: &str) -> Result<f64, String> {
+    let squeezed: String = unit.replace("per ", "/").split_whitespace().collect();
+    let currency = squeezed.strip_suffix("/GB").unwrap_or(&squeezed).trim_end_matches(CURRENCY_SIGNS);
+    let is_code = currency.len() == 3 && currency.bytes().all(|letter| letter.is_ascii_uppercase());
+    if currency.is_empty() || is_code {
+        return Ok(1.0);
+    }
+    Err(format!(
+        "unknown unit {}; a price is a plain number, perhaps with a currency such as € or USD",
+        quoted(unit)
+    ))
+}
+
+fn read_with(text: &str, factor: impl FnOnce(&str) -> Result<f64, String>) -> Result<f64, String> {
     let (reading, unit) = number::split(text.trim())?;
     if let Reading::Either { mark: Decimal::Comma, fraction, whole } = reading {
         return Err(format!("{}; write the one that you mean", number::both_readings(text, fraction, whole)));
     }
-    Ok(reading.under(Decimal::Point) * factor(unit, dimension)?)
+    Ok(reading.under(Decimal::Point) * factor(unit)?)
 }
 
 /// What a unit multiplies its number by.

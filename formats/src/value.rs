@@ -45,7 +45,7 @@ impl<T> Visitor<'_> for NumberOrText<T> {
 macro_rules! value_type {
     ($name:ident($inner:ty), $number_kind:literal, $expected:literal, $number:expr, $text:expr) => {
         #[doc = $expected]
-        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[derive(Clone, Debug, Default, PartialEq, Serialize)]
         pub(crate) struct $name(pub $inner);
 
         impl<'de> Deserialize<'de> for $name {
@@ -69,7 +69,10 @@ macro_rules! value_type {
 
 macro_rules! quantity {
     ($name:ident, $expected:literal) => {
-        value_type!($name(f64), "number", $expected, Some, |text| units::read(text, Dimension::$name));
+        quantity!($name, $expected, |text| units::read(text, Dimension::$name));
+    };
+    ($name:ident, $expected:literal, $text:expr) => {
+        value_type!($name(f64), "number", $expected, Some, $text);
 
         impl Copy for $name {}
 
@@ -86,6 +89,7 @@ quantity!(Rate, "a number of bytes a second, or a rate such as \"100 Mbit/s\"");
 quantity!(Time, "a number of seconds, or a time such as \"20 ms\"");
 quantity!(Ratio, "a number, or a percentage such as \"30%\"");
 quantity!(Count, "a number");
+quantity!(Price, "a price, in any one currency", units::read_price);
 value_type!(Name(String), "integer", "a name", |_| None, |text| Ok(text.to_owned()));
 
 impl From<&str> for Name {
@@ -152,6 +156,35 @@ named!(DecimalMark(Decimal), "Decimal");
 /// A quantity that may be absent, as a plain number.
 pub(crate) fn plain(quantity: Option<impl Into<f64>>) -> Option<f64> {
     quantity.map(Into::into)
+}
+
+/// A table's keys and values in their order. Unlike a map, it keeps a key that is given twice, for a reader to refuse.
+#[derive(Debug)]
+pub(crate) struct Pairs<T>(pub Vec<(String, T)>);
+
+impl<T: Serialize> Serialize for Pairs<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pairs<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Entries<T>(std::marker::PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+            type Value = Pairs<T>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("a table with a value for each name")
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                std::iter::from_fn(|| map.next_entry().transpose()).collect::<Result<_, _>>().map(Pairs)
+            }
+        }
+        deserializer.deserialize_map(Entries(std::marker::PhantomData))
+    }
 }
 
 /// A value with a short form, which is a string, and a long one, which is a table or a list.

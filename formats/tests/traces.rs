@@ -248,7 +248,9 @@ fn a_peak_is_a_sites_own_highest_rate_or_a_quantile_of_them() {
     let file = common::read(SITES, "").unwrap();
     let rows: String =
         (1..=100).map(|step| format!("{step},{},{}\n", step * 37 % 101, 1000 - step)).collect();
-    let peaks = |quantile| open(&file, &format!("t,gw1,gw2\n{rows}"), |_| {}).unwrap().0.peaks(quantile);
+    let peaks = |quantile| {
+        open(&file, &format!("t,gw1,gw2\n{rows}"), |_| {}).unwrap().0.peaks(quantile).map(|step| step.rates)
+    };
     assert_eq!(peaks(1.0).unwrap(), [100.0, 999.0]);
     assert_eq!(peaks(0.95).unwrap(), [95.0, 994.0]);
     assert_eq!(peaks(0.07).unwrap(), [7.0, 906.0]);

@@ -51,6 +51,11 @@ impl SplitArgs {
         let (layout, split) = if let Some(path) = &self.plan {
             let problem = inputs::problem(&self.file, &Overrides::default())?.problem;
             let plan = inputs::legal_plan(path, &problem)?;
+            if plan.cuts().iter().any(|cut| problem.crossings(cut).any(|(edge, share)| share < edge.share)) {
+                terminal::warn(
+                    "the plan counts on send_once, but a split flow sends each wire apart, and so sends more",
+                );
+            }
             (Layout::of_plan(&flow, &problem, &plan)?, Split::Plan(problem.into(), plan))
         } else {
             let file = inputs::deployment(&self.file)?;

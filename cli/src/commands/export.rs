@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use fogcut_formats::export;
-use fogcut_solver::{Error, frontier};
+use fogcut_solver::{Error, frontier, site_options};
 
 use crate::options::ProblemArgs;
 use crate::traces::PeakArgs;
@@ -51,14 +51,17 @@ pub fn run(args: Args) -> Result<Exit> {
         site_table.iter().chain(&args.plan).chain(&args.load.peaks).chain([&args.problem.problem]),
     )?;
     let plan = args.plan.map(|path| inputs::legal_plan(&path, &problem)).transpose()?;
-    let cuts = if args.format == Format::Json {
-        frontier(&problem).map_err(inputs::in_file(&args.problem.problem))?
-    } else {
-        Vec::new()
-    };
+    let in_file = inputs::in_file(&args.problem.problem);
+    let is_json = args.format == Format::Json;
+    let cuts = if is_json && problem.is_plain() { frontier(&problem).map_err(&in_file)? } else { Vec::new() };
+    let has_deadlines = problem.application().deadlines().next().is_some();
+    let needs_options =
+        if is_json { !problem.is_plain() } else { args.format != Format::Dot && has_deadlines };
+    let options = needs_options.then(|| site_options(&problem)).transpose().map_err(&in_file)?;
     terminal::emit(args.output.as_deref(), |out| match args.format {
         Format::Mps => export::write_mps(out, &problem),
         Format::Lp => export::write_lp(out, &problem),
+        Format::Json if options.is_some() => export::write_json_with_options(out, &problem, options.as_ref()),
         Format::Json => export::write_json(out, &problem, &cuts),
         Format::Dot => export::write_dot(out, &problem, plan.as_ref()),
     })?;

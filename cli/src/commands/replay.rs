@@ -34,6 +34,9 @@ pub struct Args {
     from: Option<PathBuf>,
     #[command(flatten)]
     tuning: TuningArgs,
+    /// At a step where no cut fits some sites, plan for the others, and do not just keep the old plan
+    #[arg(long)]
+    relax: bool,
     /// Write steps.csv and a report with charts to this folder
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -108,13 +111,14 @@ impl Replay<'_> {
         let args = self.args;
         let mut settings = args.tuning.settings();
         settings.relax = true;
+        settings.relax_sites = args.relax;
         let spinner = matches!(printer, Printer::Summary).then(|| terminal::progress(None));
         let writes_files = args.output.is_some() || args.plans.is_some();
         for row in trace {
             let row = row?;
             spinner.iter().for_each(|spinner| spinner.set_message(terminal::safe(&row.time)));
             for (index, lane) in self.lanes.iter_mut().enumerate() {
-                let step = lane.step(&row.rates, &settings)?;
+                let step = lane.step(&row, &settings)?;
                 self.summary.add(index, &row.time, &step, lane.totals());
                 let plan = args.plans.as_ref().map(|folder| lane.write_plan(folder)).transpose()?;
                 let stored = ReplayStep::new(&row.time, lane.solver.name(), lane.move_cost, &step, plan);

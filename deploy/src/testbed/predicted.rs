@@ -21,9 +21,9 @@ impl Predicted {
     pub fn of_plan(problem: &Problem, plan: &Plan) -> Result<Self, Error> {
         let into_sinks =
             problem.application().edges().iter().filter(|edge| matches!(edge.to, NodeId::Sink(_)));
-        let delivered: f64 = into_sinks.map(|edge| edge.flow).sum();
-        let rate: f64 = problem.sites().iter().map(|site| site.rate).sum();
-        Ok(Self::Plan { throughput: delivered * rate, traffic: check(problem, plan)?.figures.traffic })
+        let flows = problem.application().flows(&problem.source_rates(0..problem.sites().len()));
+        let throughput = into_sinks.map(|edge| flows.carried(edge)).sum();
+        Ok(Self::Plan { throughput, traffic: check(problem, plan)?.figures.traffic })
     }
 
     /// For a three-layer deployment.

@@ -20,11 +20,14 @@ struct Point {
     cru: f64,
     gap: Option<f64>,
     stopped: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<f64>,
 }
 
 impl SweepAnswer {
     /// The headings of `budgets.csv`.
-    pub const CSV_HEADER: &'static [&'static str] = &["bandwidth", "traffic", "cru", "status", "stopped"];
+    pub const CSV_HEADER: &'static [&'static str] =
+        &["bandwidth", "traffic", "cru", "status", "stopped", "cost"];
 
     /// The answer for a sweep of that problem.
     pub fn new(problem: &Problem, sweep: &Sweep) -> Self {
@@ -35,6 +38,7 @@ impl SweepAnswer {
             cru: point.figures.cru,
             gap: point.gap,
             stopped: point.stopped.map(Stop::name),
+            cost: point.figures.cost,
         };
         Self {
             status: sweep.status.name(),
@@ -53,6 +57,7 @@ impl SweepAnswer {
                 point.cru.to_string(),
                 point.status.into(),
                 point.stopped.unwrap_or_default().into(),
+                point.cost.map_or(String::new(), |cost| cost.to_string()),
             ]
         })
     }

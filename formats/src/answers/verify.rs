@@ -15,6 +15,8 @@ pub struct VerifyAnswer<'a> {
     cru: Option<f64>,
     nru: Option<f64>,
     traffic: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cost: Option<f64>,
     moves: Option<usize>,
     objective_value: Option<f64>,
     certified_bound: Option<f64>,
@@ -33,6 +35,7 @@ impl<'a> VerifyAnswer<'a> {
             cru: figures.map(|figures| figures.cru),
             nru: figures.and_then(|figures| figures.nru),
             traffic: figures.map(|figures| figures.traffic),
+            cost: figures.and_then(|figures| figures.cost),
             moves: problem.previous().and(figures).map(|figures| figures.moves),
             objective_value: figures.map(|figures| figures.objective_value),
             certified_bound: verification.certified_bound,

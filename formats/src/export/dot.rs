@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use fogcut_solver::{Application, NodeId, Plan, Problem};
-use fogcut_words::{show_number, show_rate};
+use fogcut_solver::{Application, Flows, NodeId, Plan, Problem};
+use fogcut_words::{show_number, show_rate, show_time};
 
 /// A quoted string that Graphviz shows as it is, with a line for each part.
 pub(crate) fn label<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
@@ -35,15 +35,28 @@ fn write_node(out: &mut impl Write, application: &Application, place: &str, node
             let operator = &application.operators()[index];
             lines.push(format!("× {}", show_number(operator.selectivity, 3)));
             lines.extend((!operator.replicable).then(|| "not replicable".into()));
+            lines
+                .extend((!operator.needs.is_empty()).then(|| format!("needs {}", operator.needs.join(", "))));
             lines.extend(operator.pinned.then(|| "pinned".into()));
             "box"
         }
         NodeId::Sink(index) => {
             lines.extend(application.sinks()[index].local.then(|| "local".into()));
+            lines.extend(
+                application.sinks()[index].deadline.map(|seconds| format!("within {}", show_time(seconds))),
+            );
             "cylinder"
         }
     };
     writeln!(out, "    {} [label={}, shape={shape}];", id(place, node), label(lines))
+}
+
+/// The flows for each byte of the whole fleet's stream, where sites have their own mixes of sources.
+fn mean_flows(problem: &Problem) -> Option<Flows> {
+    let rates = problem.sites().has_source_rates().then(|| problem.source_rates(0..problem.sites().len()))?;
+    let total: f64 = rates.iter().sum();
+    (total > 0.0)
+        .then(|| problem.application().flows(&rates.iter().map(|rate| rate / total).collect::<Vec<_>>()))
 }
 
 /// Draws the application. With a plan, draws one copy for each cut in use, and what is left in the cloud.
@@ -55,13 +68,14 @@ pub fn write_dot(mut out: impl Write, problem: &Problem, plan: Option<&Plan>) ->
     writeln!(out, "digraph fogcut {{\n{STYLE}")?;
     let Some(plan) = plan else {
         application.nodes().try_for_each(|node| write_node(&mut out, application, "all", node))?;
+        let flows = mean_flows(problem);
         for edge in application.edges() {
             writeln!(
                 out,
                 "    {} -> {} [label={}];",
                 id("all", edge.from),
                 id("all", edge.to),
-                label([show_number(edge.flow, 3)])
+                label([show_number(flows.as_ref().map_or(edge.flow, |flows| flows.carried(edge)), 3)])
             )?;
         }
         return writeln!(out, "}}");
@@ -97,10 +111,15 @@ pub fn write_dot(mut out: impl Write, problem: &Problem, plan: Option<&Plan>) ->
             writeln!(out, "    {} -> {};", id(&place, edge.from), id(&place, edge.to))?;
         }
         writeln!(out, "  }}")?;
-        let rate: f64 = placement.sites.iter().map(|&site| problem.sites().at(site).rate).sum();
-        for edge in application.leaving(placement.cut) {
-            let (from, to, traffic) =
-                (id(&place, edge.from), id("cloud", edge.to), label([show_rate(rate * edge.flow)]));
+        let flows = application.flows(&problem.source_rates(placement.sites.iter().copied()));
+        for (edge, share) in problem.crossings(placement.cut) {
+            let (from, to) = (id(&place, edge.from), id("cloud", edge.to));
+            let is_spared = share == 0.0 && edge.share > 0.0;
+            let traffic = label([if is_spared {
+                "sent once".into()
+            } else {
+                show_rate(flows.emitted(edge.from) * share)
+            }]);
             writeln!(out, "  {from} -> {to} [label={traffic}, style=dashed, color=\"#c0392b\"];")?;
         }
     }

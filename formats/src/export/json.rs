@@ -2,50 +2,114 @@
 
 use std::io::{self, Write};
 
-use fogcut_solver::{FrontierCut, Problem};
+use fogcut_solver::{Cut, FrontierCut, Problem, Site, SiteOptions, site_options};
 
-use crate::Draft;
-use crate::problem::shape::{FrontierEntry, ProblemShape, SiteEntry};
-use crate::value::{Count, Rate, Ratio, Size, Time};
+use crate::problem::shape::{CutEntry, FrontierEntry, OptionEntry, ProblemShape, SiteEntry};
+use crate::value::{Count, Pairs, Price, Rate, Ratio, Size, Time};
+use crate::{Draft, version};
 
 /// Writes a problem as JSON in bare numbers, with its [`frontier`](fogcut_solver::frontier) and each site's
 /// prices, so that a short script can solve it. [`read_problem`](crate::read_problem) reads it back.
 ///
-/// Any previous plan, with its move cost, is left out.
+/// Any previous plan, with its move cost, is left out. A problem that is not [plain](Problem::is_plain) has no
+/// frontier, and is written as by [`write_json_with_options`].
 ///
 /// # Errors
 /// `out` fails, or the problem has headroom, which a file has no place for.
-pub fn write_json(mut out: impl Write, problem: &Problem, frontier: &[FrontierCut]) -> io::Result<()> {
+pub fn write_json(out: impl Write, problem: &Problem, frontier: &[FrontierCut]) -> io::Result<()> {
+    if !problem.is_plain() {
+        return write_json_with_options(
+            out,
+            problem,
+            Some(&site_options(problem).map_err(io::Error::other)?),
+        );
+    }
+    let entry = |cut: &FrontierCut| FrontierEntry {
+        fog: names(problem, &cut.cut),
+        compute: cut.compute,
+        traffic: cut.traffic,
+    };
+    let mut file =
+        ProblemShape { frontier: Some(frontier.iter().map(entry).collect()), ..Draft::from(problem).file() };
+    if problem.sites().iter().any(|site| !site.has.is_empty() || site.price_per_gb.is_some()) {
+        file.format = Some(version::SECOND);
+    }
+    write(out, problem, &file, |index, site| {
+        let (compute_price, traffic_price) = problem.prices(index);
+        SiteEntry {
+            rate: Some(Rate(site.rate)),
+            compute_price: Some(compute_price),
+            traffic_price: Some(traffic_price),
+            ..without_load(site)
+        }
+    })
+}
+
+/// Writes a problem as JSON in bare numbers, with each site's [options](fogcut_solver::site_options) if they are given.
+///
+/// It has no `frontier`, and each site has `rates` and no `rate`. So a script that was written for plain problems
+/// fails on it, and does not solve another problem.
+///
+/// # Errors
+/// As for [`write_json`].
+pub fn write_json_with_options(
+    out: impl Write,
+    problem: &Problem,
+    options: Option<&SiteOptions>,
+) -> io::Result<()> {
+    let entry = |cut: &Cut| CutEntry { fog: names(problem, cut) };
+    let cuts = options.map(|options| options.cuts().iter().map(entry).collect());
+    let file = ProblemShape { format: Some(version::SECOND), cuts, ..Draft::from(problem).file() };
+    write(out, problem, &file, |index, site| {
+        let sources = problem.application().sources().iter().enumerate();
+        let rates =
+            sources.map(|(source, each)| (each.name.clone(), Rate(problem.source_rate(index, source))));
+        let own = |options: &SiteOptions| {
+            options
+                .at(index)
+                .map(|each| OptionEntry { cut: each.cut, cost: each.cost, traffic: each.traffic })
+                .collect()
+        };
+        SiteEntry { rates: Some(Pairs(rates.collect())), options: options.map(own), ..without_load(site) }
+    })
+}
+
+fn names(problem: &Problem, cut: &Cut) -> Vec<String> {
+    problem.application().names(cut).into_iter().map(str::to_owned).collect()
+}
+
+fn without_load(site: Site) -> SiteEntry {
+    SiteEntry {
+        name: site.name.into(),
+        capacity: site.capacity.map(Size),
+        cores: site.cores.map(Count),
+        relative_speed: site.relative_speed.map(Ratio),
+        uplink: site.uplink.map(Rate),
+        delay: site.delay.map(Time),
+        has: (!site.has.is_empty()).then(|| site.has.iter().map(|tag| tag.as_str().into()).collect()),
+        price_per_gb: site.price_per_gb.map(Price),
+        ..SiteEntry::default()
+    }
+}
+
+/// Writes the sites one at a time, after the rest of the file.
+fn write(
+    mut out: impl Write,
+    problem: &Problem,
+    file: &ProblemShape,
+    entry: impl Fn(usize, Site) -> SiteEntry,
+) -> io::Result<()> {
     if problem.headroom() > 0.0 {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "a problem file has no place for headroom"));
     }
-    let entry = |cut: &FrontierCut| {
-        let fog = problem.application().names(&cut.cut).into_iter().map(str::to_owned).collect();
-        FrontierEntry { fog, compute: cut.compute, traffic: cut.traffic }
-    };
-    let file =
-        ProblemShape { frontier: Some(frontier.iter().map(entry).collect()), ..Draft::from(problem).file() };
     out.write_all(b"{\n")?;
     for (key, value) in serde_json::json!(file).as_object().into_iter().flatten() {
         writeln!(out, "  \"{key}\": {value},")?;
     }
     out.write_all(b"  \"sites\": [")?;
     for (index, site) in problem.sites().iter().enumerate() {
-        let (compute_price, traffic_price) = problem.prices(index);
-        let entry = SiteEntry {
-            name: site.name.into(),
-            rate: Some(Rate(site.rate)),
-            devices: None,
-            capacity: site.capacity.map(Size),
-            cores: site.cores.map(Count),
-            relative_speed: site.relative_speed.map(Ratio),
-            uplink: site.uplink.map(Rate),
-            delay: site.delay.map(Time),
-            compute_price: Some(compute_price),
-            traffic_price: Some(traffic_price),
-        };
         out.write_all(if index == 0 { b"\n    " } else { b",\n    " })?;
-        serde_json::to_writer(&mut out, &entry)?;
+        serde_json::to_writer(&mut out, &entry(index, site))?;
     }
     out.write_all(b"\n  ]\n}\n")
 }

@@ -1,6 +1,7 @@
 //! Plan files, and what they say of themselves.
 
 mod read;
+mod unfit;
 mod verify;
 mod write;
 
@@ -9,6 +10,7 @@ use fogcut_solver::Status;
 pub(crate) use read::PlanShape;
 pub use read::{Mismatch, PlanFile, PreviousPlan, parse_plan, read_plan};
 use serde::{Deserialize, Serialize};
+pub use unfit::UnfitEntry;
 pub use verify::Verification;
 pub use write::{Provenance, write_bare_plan, write_plan};
 
@@ -48,7 +50,16 @@ pub struct Claims {
     pub nru: Option<f64>,
     /// B, in bytes a second.
     pub traffic: Option<f64>,
-    /// What was minimised: `ru`, `compute` or `traffic`.
+    /// Under the cost objective: the bill for a month, without the cost of any moves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// The bill if every site ran as little as it may, whether or not that keeps the limits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub all_cloud_cost: Option<f64>,
+    /// The bill if every site ran as much as it may, likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub all_at_site_cost: Option<f64>,
+    /// What was minimised: `ru`, `compute`, `traffic` or `cost`.
     pub objective: Option<String>,
     /// Its value, with the cost of any moves. `lower_bound` and `gap` refer to this.
     pub objective_value: Option<f64>,
@@ -75,6 +86,9 @@ pub struct Claims {
     /// The least budget that would do, where raising it is enough.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_bandwidth: Option<f64>,
+    /// Every site that no cut fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfit_sites: Option<Vec<UnfitEntry>>,
     /// How long each part of the run took.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds: Option<Seconds>,

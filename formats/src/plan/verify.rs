@@ -118,9 +118,11 @@ impl Claims {
 
     fn other_figures(&self, figures: &Figures) -> Vec<String> {
         let mut doubts = Vec::new();
-        for (key, stated, found) in
-            [("ru", self.ru, figures.ru), ("traffic", self.traffic, Some(figures.traffic))]
-        {
+        for (key, stated, found) in [
+            ("ru", self.ru, figures.ru),
+            ("traffic", self.traffic, Some(figures.traffic)),
+            ("cost", self.cost, figures.cost),
+        ] {
             if let Some((stated, found)) = stated.zip(found)
                 && (stated - found).abs() > OPTIMAL_GAP * found
             {

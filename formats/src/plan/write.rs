@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use fogcut_solver::{Outcome, Plan, Problem};
+use fogcut_solver::{Baseline, Error, Outcome, Plan, Problem};
 
-use super::{Claims, Seconds};
+use super::{Claims, Seconds, UnfitEntry};
 use crate::version;
 
 /// How a plan came about, beyond what its [`Outcome`] holds.
@@ -30,6 +30,11 @@ impl Claims {
         let solution = outcome.solution.as_ref();
         let figures = solution.map(|solution| &solution.figures);
         let replanned = problem.previous().is_some();
+        let cost = figures.and_then(|figures| figures.cost);
+        let cost_of = |baseline: fn(&Problem) -> Result<Baseline, Error>| {
+            cost.and_then(|_| baseline(problem).ok()?.figures.cost)
+        };
+        let unfit = outcome.infeasibility.as_ref().map(|why| &why.sites).filter(|sites| !sites.is_empty());
         Self {
             format: Some(version::FIRST),
             algorithm: Some(algorithm.to_owned()),
@@ -39,6 +44,9 @@ impl Claims {
             cru: figures.map(|figures| figures.cru),
             nru: figures.and_then(|figures| figures.nru),
             traffic: figures.map(|figures| figures.traffic),
+            cost,
+            all_cloud_cost: cost_of(Baseline::all_cloud),
+            all_at_site_cost: cost_of(Baseline::all_at_the_site),
             objective: Some(problem.objective().name().to_owned()),
             objective_value: figures.map(|figures| figures.objective_value),
             lower_bound: solution.and_then(|solution| solution.lower_bound),
@@ -50,6 +58,7 @@ impl Claims {
             move_cost: replanned.then(|| problem.move_cost()),
             reason: outcome.why_no_plan(problem),
             min_bandwidth: outcome.infeasibility.as_ref().and_then(|why| why.min_bandwidth),
+            unfit_sites: unfit.map(|sites| sites.iter().map(|site| UnfitEntry::of(problem, site)).collect()),
             seconds: None,
         }
     }

@@ -1,5 +1,6 @@
 //! The keys of a site, and the headings that stand for them in a table.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use fogcut_words::{by_name, quoted};
@@ -7,6 +8,7 @@ use fogcut_words::{by_name, quoted};
 use super::shape::Columns;
 use crate::table::folded;
 use crate::units::{self, Dimension, ParseError};
+use crate::value::{ShortOr, unknown};
 
 /// A longer text is no heading, and is not worth comparing.
 const LONGEST_HEADING: usize = 200;
@@ -14,6 +16,15 @@ const MOST_WORDS: usize = 8;
 /// Words that add nothing to a heading's meaning.
 const FILLERS: [&str; 10] =
     ["gateway", "site", "total", "size", "count", "number", "num", "of", "speed", "data"];
+
+/// The key of a source's rate is this and the source's name.
+pub(super) const SOURCE_PREFIX: &str = "rate.";
+
+/// What follows the prefix of a source's rate, in any letter case.
+pub(super) fn after_source_prefix(key: &str) -> Option<&str> {
+    let (start, rest) = key.split_at_checked(SOURCE_PREFIX.len())?;
+    start.eq_ignore_ascii_case(SOURCE_PREFIX).then(|| rest.trim())
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
@@ -25,10 +36,12 @@ pub(super) enum Key {
     RelativeSpeed,
     Uplink,
     Delay,
+    PricePerGb,
+    Has,
 }
 
 impl Key {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Name,
         Self::Rate,
         Self::Devices,
@@ -37,6 +50,8 @@ impl Key {
         Self::RelativeSpeed,
         Self::Uplink,
         Self::Delay,
+        Self::PricePerGb,
+        Self::Has,
     ];
 
     /// Its spelling, what it measures, and words that people head it with. Those only ever prompt a suggestion.
@@ -54,6 +69,8 @@ impl Key {
             Self::RelativeSpeed => ("relative_speed", Dimension::Ratio, &[]),
             Self::Uplink => ("uplink", Dimension::Rate, &["upload", "bandwidth", "uplink"]),
             Self::Delay => ("delay", Dimension::Time, &["latency", "rtt", "ping"]),
+            Self::PricePerGb => ("price_per_gb", Dimension::Count, &[]),
+            Self::Has => ("has", Dimension::Count, &[]),
         }
     }
 
@@ -69,21 +86,14 @@ impl Key {
     pub fn factor(self, unit: &str) -> Result<f64, String> {
         match units::millicore_factor(unit) {
             Some(factor) if self == Self::Cores => Ok(factor),
+            _ if self == Self::PricePerGb => units::price_factor(unit),
             _ => units::factor(unit, self.dimension()),
         }
     }
 
-    fn slot(self, columns: &mut Columns) -> &mut Option<String> {
-        match self {
-            Self::Name => &mut columns.name,
-            Self::Rate => &mut columns.rate,
-            Self::Devices => &mut columns.devices,
-            Self::Capacity => &mut columns.capacity,
-            Self::Cores => &mut columns.cores,
-            Self::RelativeSpeed => &mut columns.relative_speed,
-            Self::Uplink => &mut columns.uplink,
-            Self::Delay => &mut columns.delay,
-        }
+    /// Whether its cells are text, and not figures.
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Name | Self::Has)
     }
 
     /// Whether the end of a heading is a unit for this key.
@@ -121,19 +131,22 @@ impl Key {
     }
 
     /// The unit of a column, if its heading stands for this key.
-    ///
-    /// A mapping may leave the heading's unit out, or add one to a heading that has none.
     pub fn unit_in(self, heading: &str, mapping: &ColumnMap) -> Option<String> {
+        self.unit_under(heading, mapping.heading(self).unwrap_or(self.name()))
+    }
+
+    /// The unit of a column, if its heading is the `wanted` one. That may leave the heading's unit out, or add one to
+    /// a heading that has none.
+    pub fn unit_under(self, heading: &str, wanted: &str) -> Option<String> {
         if heading.is_empty() || heading.len() >= LONGEST_HEADING {
             return None;
         }
-        let wanted = mapping.heading(self).unwrap_or(self.name());
         let (label, unit) = self.split(heading);
         if folded(heading) == folded(wanted) || folded(&label) == folded(wanted) {
             return Some(unit);
         }
         let (wanted_label, wanted_unit) = self.split(wanted);
-        let adds_unit = unit.is_empty() && self != Self::Name && self.is_unit(&wanted_unit);
+        let adds_unit = unit.is_empty() && !self.is_text() && self.is_unit(&wanted_unit);
         (adds_unit && !wanted_label.is_empty() && folded(heading) == folded(&wanted_label))
             .then_some(wanted_unit)
     }
@@ -182,7 +195,11 @@ fn words(text: &str) -> impl Iterator<Item = String> {
 /// # Ok::<(), fogcut_formats::units::ParseError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ColumnMap([Option<String>; Key::ALL.len()]);
+pub struct ColumnMap {
+    by_key: [Option<String>; Key::ALL.len()],
+    /// The heading of each source's rate, by the source's name.
+    by_source: BTreeMap<String, String>,
+}
 
 impl ColumnMap {
     /// Adds the headings of another map, which take the place of this one's.
@@ -190,32 +207,80 @@ impl ColumnMap {
         for (key, heading) in other.entries() {
             self.set(key, heading);
         }
+        self.by_source.extend(other.by_source.clone());
+    }
+
+    /// A key of a file's `[columns]` that no site has, with the message that refuses it.
+    pub(super) fn unknown_key(columns: &Columns) -> Option<(&str, String)> {
+        let key = columns.others.keys().find(|key| after_source_prefix(key).is_none())?;
+        Some((key, unknown("key", key, &Key::ALL.map(Key::name))))
     }
 
     pub(super) fn of(columns: Option<&Columns>) -> Self {
-        let mut columns = columns.cloned().unwrap_or_default();
-        Self(Key::ALL.map(|key| key.slot(&mut columns).take()))
+        let Columns {
+            name,
+            rate,
+            devices,
+            capacity,
+            cores,
+            relative_speed,
+            uplink,
+            delay,
+            has,
+            price_per_gb,
+            others,
+        } = columns.cloned().unwrap_or_default();
+        let (rate, mut by_source) = match rate {
+            Some(ShortOr::Long(by_source)) => (None, by_source),
+            Some(ShortOr::Short(heading)) => (Some(heading.0), BTreeMap::new()),
+            None => (None, BTreeMap::new()),
+        };
+        for (key, heading) in others {
+            by_source.extend(after_source_prefix(&key).map(|source| (source.to_owned(), heading)));
+        }
+        let by_key = [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has];
+        Self { by_key, by_source }
     }
 
     /// As it stands in a file, unless it is empty.
     pub(super) fn stored(&self) -> Option<Columns> {
-        let mut columns = Columns::default();
-        for (key, heading) in self.entries() {
-            *key.slot(&mut columns) = Some(heading.to_owned());
-        }
-        self.entries().next().map(|_| columns)
+        let [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has] =
+            self.by_key.clone();
+        let rate = rate.map(|heading| ShortOr::Short(heading.as_str().into()));
+        let others =
+            self.sources().map(|(source, heading)| (format!("{SOURCE_PREFIX}{source}"), heading.to_owned()));
+        let others = others.collect();
+        let columns = Columns {
+            name,
+            rate,
+            devices,
+            capacity,
+            cores,
+            relative_speed,
+            uplink,
+            delay,
+            has,
+            price_per_gb,
+            others,
+        };
+        (*self != Self::default()).then_some(columns)
     }
 
     pub(super) fn heading(&self, key: Key) -> Option<&str> {
-        self.0[key as usize].as_deref()
+        self.by_key[key as usize].as_deref()
     }
 
     pub(super) fn set(&mut self, key: Key, heading: &str) {
-        self.0[key as usize] = Some(heading.to_owned());
+        self.by_key[key as usize] = Some(heading.to_owned());
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (Key, &str)> {
         Key::ALL.into_iter().filter_map(|key| Some((key, self.heading(key)?)))
+    }
+
+    /// The sources that are mapped, each with its heading.
+    pub(super) fn sources(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.by_source.iter().map(|(source, heading)| (source.as_str(), heading.as_str()))
     }
 }
 
@@ -224,14 +289,10 @@ impl FromStr for ColumnMap {
 
     /// Reads `KEY=HEADING`, or several split by commas. A heading may have commas of its own.
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let mut pairs: Vec<(Key, String)> = Vec::new();
+        let mut pairs: Vec<(&str, String)> = Vec::new();
         for part in text.split(',') {
             match (part.split_once('='), pairs.last_mut()) {
-                (Some((key, heading)), _) => {
-                    let key = by_name("key", &key.trim().to_lowercase(), &Key::ALL, Key::name)
-                        .map_err(ParseError)?;
-                    pairs.push((key, heading.to_owned()));
-                }
+                (Some((key, heading)), _) => pairs.push((key.trim(), heading.to_owned())),
                 (None, Some((_, heading))) => heading.extend([",", part]),
                 (None, None) => {
                     return Err(ParseError(format!(
@@ -243,6 +304,11 @@ impl FromStr for ColumnMap {
         }
         let mut map = Self::default();
         for (key, heading) in pairs {
+            if let Some(source) = after_source_prefix(key) {
+                map.by_source.insert(source.to_owned(), heading.trim().to_owned());
+                continue;
+            }
+            let key = by_name("key", &key.to_lowercase(), &Key::ALL, Key::name).map_err(ParseError)?;
             map.set(key, heading.trim());
         }
         Ok(map)

@@ -4,7 +4,7 @@ use fogcut_solver::{Application, Input, Operator, OperatorFigure, Sink, Source};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::value::{Name, Rate, Ratio, ShortOr, Time, plain};
+use crate::value::{Name, Rate, Ratio, ShortOr, Size, Time, plain};
 use crate::version;
 
 /// Where a stream enters the application, at every site.
@@ -17,6 +17,8 @@ pub(crate) struct SourceEntry {
     /// Its part of a site's stream. Give every source one, or none for an even split.
     pub share: Option<Ratio>,
     assumed: Option<AssumedShare>,
+    /// The size of its messages. The default is the problem's.
+    pub message_size: Option<Size>,
     /// In a deployment: the machine of each replica.
     pub on: Option<Vec<Name>>,
     /// In a deployment: the rate on each machine.
@@ -77,6 +79,12 @@ pub(crate) struct OperatorEntry {
     pub window: Option<Time>,
     /// The input that it handles on one core.
     pub speed: Option<Rate>,
+    /// Memory that does not grow with its load, such as a model's weights. The default is 0.
+    pub footprint: Option<Size>,
+    /// The hardware that a site must have to run it, such as "gpu".
+    pub needs: Option<Vec<Name>>,
+    /// The size of the messages that it emits. The default is the largest of its inputs'.
+    pub message_size: Option<Size>,
     /// Whether each site may run a copy. The default is true.
     pub replicable: Option<bool>,
     /// Whether every site must run it. The default is false.
@@ -99,6 +107,8 @@ pub(crate) struct SinkEntry {
     inputs: Vec<ShortOr<SharedInput>>,
     /// Whether it is at the site, which pins all upstream of it. The default is false.
     pub local: Option<bool>,
+    /// The most that its mean response time may be, at every site.
+    pub deadline: Option<Time>,
     /// In a deployment: the machine of each replica.
     pub on: Option<Vec<Name>>,
 }
@@ -137,7 +147,25 @@ pub(crate) fn oldest_format(
     let mut inputs = operator_inputs.chain(sinks.iter().flat_map(|sink| &sink.inputs));
     let has_assumed_share = sources.iter().any(|source| source.assumed.is_some())
         || inputs.any(|input| matches!(input, ShortOr::Long(input) if input.assumed.is_some()));
-    if has_assumed_share { version::SECOND } else { version::FIRST }
+    let has_new_key = has_assumed_share || !fleet_keys(sources, operators, sinks).is_empty();
+    if has_new_key { version::SECOND } else { version::FIRST }
+}
+
+/// Those of the keys for unequal fleets that these nodes have.
+pub(crate) fn fleet_keys(
+    sources: &[SourceEntry],
+    operators: &[OperatorEntry],
+    sinks: &[SinkEntry],
+) -> Vec<&'static str> {
+    let sizes = sources.iter().map(|source| source.message_size);
+    let mut sizes = sizes.chain(operators.iter().map(|operator| operator.message_size));
+    let keys = [
+        ("footprint", operators.iter().any(|operator| operator.footprint.is_some())),
+        ("needs", operators.iter().any(|operator| operator.needs.is_some())),
+        ("message_size", sizes.any(|size| size.is_some())),
+        ("deadline", sinks.iter().any(|sink| sink.deadline.is_some())),
+    ];
+    keys.into_iter().filter_map(|(key, is_given)| is_given.then_some(key)).collect()
 }
 
 impl OperatorEntry {
@@ -145,10 +173,13 @@ impl OperatorEntry {
         let mut operator = Operator::new(&self.name.0, inputs(&self.inputs))
             .selectivity(self.selectivity.0)
             .window(plain(self.window).unwrap_or(1.0))
+            .footprint(plain(self.footprint).unwrap_or(0.0))
+            .needs(self.needs.iter().flatten().map(|tag| tag.0.clone()))
             .replicable(self.replicable.unwrap_or(true))
             .pinned(self.pinned.unwrap_or(false));
         (operator.cost, operator.speed, operator.note) =
             (plain(self.cost), plain(self.speed), self.note.clone());
+        operator.message_size = plain(self.message_size);
         if let Some(guess) = &self.assumed {
             let unchanged = [
                 (OperatorFigure::Selectivity, guess.selectivity == Some(self.selectivity)),
@@ -170,6 +201,10 @@ impl OperatorEntry {
             cost: operator.cost.map(Ratio),
             window: (operator.window != 1.0).then_some(Time(operator.window)),
             speed: operator.speed.map(Rate),
+            footprint: (operator.footprint > 0.0).then_some(Size(operator.footprint)),
+            needs: (!operator.needs.is_empty())
+                .then(|| operator.needs.iter().map(|tag| tag.as_str().into()).collect()),
+            message_size: operator.message_size.map(Size),
             replicable: (!operator.replicable).then_some(false),
             pinned: operator.pinned.then_some(true),
             assumed: (!operator.assumed.is_empty()).then(|| Assumed {
@@ -183,19 +218,24 @@ impl OperatorEntry {
     }
 }
 
+/// `message_size` is that of the sources which give none.
 pub(crate) fn application(
     sources: &[SourceEntry],
     operators: &[OperatorEntry],
     sinks: &[SinkEntry],
+    message_size: Option<f64>,
 ) -> Result<Application, fogcut_solver::Error> {
     let source = |entry: &SourceEntry| {
         let mut source = Source::new(&entry.name.0);
         source.share = plain(entry.share);
+        source.message_size = plain(entry.message_size).or(message_size);
         source.assumed = AssumedShare::still_stands(entry.assumed.as_ref(), source.share);
         source
     };
     let sink = |entry: &SinkEntry| {
-        Sink::new(&entry.name.0, inputs(&entry.inputs)).local(entry.local.unwrap_or(false))
+        let mut sink = Sink::new(&entry.name.0, inputs(&entry.inputs)).local(entry.local.unwrap_or(false));
+        sink.deadline = plain(entry.deadline);
+        sink
     };
     Application::new(
         sources.iter().map(source),
@@ -209,6 +249,7 @@ pub(crate) fn entries(application: &Application) -> (Vec<SourceEntry>, Vec<Opera
         name: source.name.as_str().into(),
         share: source.share.map(Ratio),
         assumed: source.share.filter(|_| source.assumed).map(|share| AssumedShare { share: Ratio(share) }),
+        message_size: source.message_size.map(Size),
         on: None,
         rate: None,
     };
@@ -216,6 +257,7 @@ pub(crate) fn entries(application: &Application) -> (Vec<SourceEntry>, Vec<Opera
         name: sink.name.as_str().into(),
         inputs: input_entries(&sink.inputs),
         local: sink.local.then_some(true),
+        deadline: sink.deadline.map(Time),
         on: None,
     };
     (

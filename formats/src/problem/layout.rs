@@ -1,8 +1,9 @@
 //! Finds the column for each key of a site, and suggests a mapping where some are missing.
 
-use fogcut_words::{quoted, some_of, suggestion};
+use fogcut_words::some_of;
 
-use super::columns::{ColumnMap, Key};
+use super::columns::{ColumnMap, Key, after_source_prefix};
+use super::source_columns::{self, SourceColumn, no_such_heading, repeated};
 use crate::table::{Row, trimmed};
 use crate::units;
 
@@ -18,7 +19,12 @@ pub(super) fn likeness(row: &Row, mapping: &ColumnMap) -> usize {
         true => 2,
         false => usize::from(cells().any(|cell| cell.len() < LONGEST_LOOSE_HEADING && key.resembles(cell))),
     };
-    Key::ALL.into_iter().map(score).sum::<usize>().min(2 * row.len())
+    let is_for_a_source = |cell: &str| {
+        let is_mapped = mapping.sources().any(|(_, wanted)| Key::Rate.unit_under(cell, wanted).is_some());
+        is_mapped || after_source_prefix(cell).is_some()
+    };
+    let sources = if cells().any(is_for_a_source) { 2 } else { 0 };
+    (Key::ALL.into_iter().map(score).sum::<usize>() + sources).min(2 * row.len())
 }
 
 /// Where a user can give a mapping.
@@ -30,15 +36,36 @@ pub(super) enum Remedy {
     Flags,
 }
 
+/// The columns that only some problems read. In any other they are unknown, as they were before the keys existed.
+pub(super) struct Wanted {
+    pub has: bool,
+    pub price_per_gb: bool,
+    /// The problem's sources.
+    pub sources: Vec<String>,
+    /// Whether the problem is in a format that has a rate for each source. One that is not has them only from a table
+    /// with no other load.
+    pub knows_source_rates: bool,
+}
+
 /// Where each key is, and the unit in its heading.
-pub(super) struct Layout([Option<(usize, String)>; Key::ALL.len()]);
+pub(super) struct Layout {
+    places: [Option<(usize, String)>; Key::ALL.len()],
+    pub by_source: Vec<SourceColumn>,
+}
 
 impl Layout {
-    pub fn new(header: &[String], mapping: &ColumnMap) -> Result<Self, String> {
-        let mut layout = Self(Default::default());
-        let is_mapped =
-            |heading: &str| mapping.entries().any(|(key, _)| key.unit_in(heading, mapping).is_some());
-        for key in Key::ALL {
+    pub fn new(header: &[String], mapping: &ColumnMap, wanted: &Wanted) -> Result<Self, String> {
+        let mut layout = Self { places: Default::default(), by_source: Vec::new() };
+        let is_mapped = |heading: &str| {
+            mapping.entries().any(|(key, _)| key.unit_in(heading, mapping).is_some())
+                || mapping.sources().any(|(_, wanted)| Key::Rate.unit_under(heading, wanted).is_some())
+        };
+        let is_read = |&key: &Key| {
+            let is_unwanted =
+                (key == Key::Has && !wanted.has) || (key == Key::PricePerGb && !wanted.price_per_gb);
+            !is_unwanted || mapping.heading(key).is_some()
+        };
+        for key in Key::ALL.into_iter().filter(is_read) {
             let wanted = mapping.heading(key);
             let mut found = header.iter().enumerate().filter_map(|(column, heading)| {
                 let unit = key.unit_in(heading, mapping)?;
@@ -46,23 +73,15 @@ impl Layout {
             });
             let first = found.next();
             if let (Some((first, _)), Some((second, _))) = (&first, found.next()) {
-                return Err(format!(
-                    "columns {} and {} are both {:?}; rename one",
-                    first + 1,
-                    second + 1,
-                    key.name()
-                ));
+                return Err(repeated(*first, second, key.name()));
             }
             if let (None, Some(wanted)) = (&first, wanted) {
-                let hint = suggestion(wanted, header.iter().map(String::as_str));
-                let headings = some_of(header);
-                return Err(format!(
-                    "{} is mapped to {}, but the headings are {headings}{hint}",
-                    key.name(),
-                    quoted(wanted)
-                ));
+                return Err(no_such_heading(key.name(), wanted, header));
             }
-            layout.0[key as usize] = first;
+            layout.places[key as usize] = first;
+        }
+        if !wanted.sources.is_empty() && (wanted.knows_source_rates || !layout.has_load()) {
+            layout.by_source = source_columns::find(header, mapping, &wanted.sources)?;
         }
         Ok(layout)
     }
@@ -73,12 +92,15 @@ impl Layout {
 
     /// A key's column, and the unit in its heading.
     pub fn place(&self, key: Key) -> Option<(usize, &str)> {
-        self.0[key as usize].as_ref().map(|(column, unit)| (*column, unit.as_str()))
+        self.places[key as usize].as_ref().map(|(column, unit)| (*column, unit.as_str()))
     }
 
     /// The columns that have a heading and no key.
     pub fn unknown<'a>(&self, header: &'a [String]) -> impl Iterator<Item = (usize, &'a str)> {
-        let is_known = |column| Key::ALL.iter().any(|&key| self.column(key) == Some(column));
+        let is_known = |column| {
+            Key::ALL.iter().any(|&key| self.column(key) == Some(column))
+                || self.by_source.iter().any(|each| each.column == column)
+        };
         let headings = header.iter().map(String::as_str).enumerate();
         headings.filter(move |&(column, heading)| !heading.is_empty() && !is_known(column))
     }
@@ -95,7 +117,7 @@ impl Layout {
                 continue;
             }
             let fits = |&(column, heading): &(usize, &str)| {
-                key.is_plainly(heading) && (key == Key::Name || !text_columns.contains(&column))
+                key.is_plainly(heading) && (key.is_text() || !text_columns.contains(&column))
             };
             if let Some(at) = spare.iter().position(fits) {
                 mapping.set(key, spare.remove(at).1);
@@ -106,10 +128,10 @@ impl Layout {
     }
 
     fn has_load(&self) -> bool {
-        self.column(Key::Rate).or(self.column(Key::Devices)).is_some()
+        self.column(Key::Rate).or(self.column(Key::Devices)).is_some() || !self.by_source.is_empty()
     }
 
-    /// Those of the `needed` keys that have no column. Devices stand in for a rate.
+    /// Those of the `needed` keys that have no column. Devices, or the sources' rates, stand in for a rate.
     pub fn missing(&self, needed: &[Key]) -> Vec<Key> {
         let is_present = |key| if key == Key::Rate { self.has_load() } else { self.column(key).is_some() };
         needed.iter().copied().filter(|&key| !is_present(key)).collect()

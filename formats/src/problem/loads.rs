@@ -15,6 +15,11 @@ pub(crate) struct Loads {
     pub counts_messages: bool,
     pub by_devices: Vec<bool>,
     pub decimal: Option<Decimal>,
+    /// The problem's sources, with the size of each one's messages.
+    pub sources: Vec<String>,
+    pub source_sizes: Vec<Option<f64>>,
+    /// Whether any source's column counts messages.
+    pub sources_count_messages: bool,
 }
 
 impl Loads {
@@ -23,6 +28,12 @@ impl Loads {
             device_rate: plain(file.device_rate),
             message_size: plain(file.message_size),
             decimal: file.decimal.map(|mark| mark.0),
+            sources: file.sources.iter().map(|source| source.name.0.clone()).collect(),
+            source_sizes: file
+                .sources
+                .iter()
+                .map(|source| plain(source.message_size.or(file.message_size)))
+                .collect(),
             ..Self::default()
         }
     }
@@ -34,6 +45,7 @@ impl Loads {
     /// Adds what the sites that follow have stated.
     pub(super) fn append(&mut self, more: &Self) {
         self.counts_messages |= more.counts_messages;
+        self.sources_count_messages |= more.sources_count_messages;
         self.by_devices.extend(&more.by_devices);
     }
 
@@ -52,6 +64,19 @@ impl Loads {
         let unit = if unit.is_empty() && self.message_size.is_some() { "msgs/s" } else { unit };
         self.counts_messages |= units::message_factor(unit).is_some();
         self.stated_rate_factor(unit)
+    }
+
+    /// What a source's rate in that unit is multiplied by. A bare one is bytes a second.
+    pub fn source_factor(&self, source: usize, unit: &str) -> Result<f64, String> {
+        let Some(factor) = units::message_factor(unit) else { return units::factor(unit, Dimension::Rate) };
+        let missing = || {
+            format!(
+                "{} counts messages, so the source {} needs their size, as in message_size = \"1 kB\"",
+                quoted(unit),
+                quoted(&self.sources[source])
+            )
+        };
+        self.source_sizes[source].map(|size| size * factor).ok_or_else(missing)
     }
 
     /// What a rate in a unit of bytes or of messages is multiplied by.
@@ -83,6 +108,11 @@ impl Loads {
         self.by_devices.extend(std::iter::repeat_n(rate.is_empty(), rates.len()));
         // A gap or a negative count gives a rate that is out of range, and is refused as such.
         Some(rates)
+    }
+
+    /// Notes a site that has a rate for each source.
+    pub(super) fn add_site_by_source(&mut self) {
+        self.by_devices.push(false);
     }
 
     #[inline]

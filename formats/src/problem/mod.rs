@@ -1,13 +1,16 @@
 //! Problem files: their shape, reading, warnings and writing.
 
 mod columns;
+mod fleet_warnings;
 pub(crate) mod graph;
+mod inline_sites;
 mod layout;
 mod loads;
 mod read;
 pub(crate) mod shape;
 mod site_rows;
 mod site_table;
+mod source_columns;
 mod summaries;
 pub(crate) mod warnings;
 mod write;
@@ -18,5 +21,6 @@ pub(crate) use loads::Loads;
 pub use read::{
     Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,
 };
+pub(crate) use source_columns::{no_such_source, source_named};
 pub(crate) use summaries::has_summary_word;
-pub use write::{Draft, write_sites};
+pub use write::{Draft, write_site_table, write_sites};

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use fogcut_solver::{Application, Objective, Problem, Resource, Site, Sites, Subject};
+use fogcut_solver::{Application, Objective, Prices, Problem, Resource, Sites, Subject};
 
 use super::columns::ColumnMap;
 use super::loads::Loads;
-use super::shape::{ProblemShape, SiteEntry};
+use super::shape::ProblemShape;
 use super::site_table::{SiteList, SiteTable, row_of};
-use super::{graph, warnings};
+use super::{graph, inline_sites, warnings};
 use crate::text::{Step, Text};
-use crate::value::{ShortOr, plain};
+use crate::value::{ObjectiveName, ShortOr, plain};
 use crate::{Error, FileKind, Warning};
 
 /// A problem, with what its file says beside it.
@@ -36,6 +36,8 @@ pub struct Overrides {
     pub bandwidth: Option<f64>,
     /// What to minimise.
     pub objective: Option<Objective>,
+    /// What to minimise in place of any objective but the cost, unless `objective` is given.
+    pub objective_unless_cost: Option<Objective>,
     /// The rise in all rates that every limit must survive, as a fraction.
     pub headroom: Option<f64>,
     /// A site table.
@@ -103,12 +105,22 @@ fn parse(text: &Text) -> Result<(ProblemShape, Application), Error> {
             ));
         }
     }
-    let application = graph::application(&file.sources, &file.operators, &file.sinks);
+    if let Some((key, cause)) = file.columns.as_ref().and_then(ColumnMap::unknown_key) {
+        return Err(text.error_at(&[Step::Key("columns"), Step::Key(key)], cause));
+    }
+    // Only a deadline needs the sources' sizes. Without one, the application is just what format 1 made of the file.
+    let has_deadlines = file.sinks.iter().any(|sink| sink.deadline.is_some());
+    let message_size = plain(file.message_size).filter(|_| has_deadlines);
+    let application = graph::application(&file.sources, &file.operators, &file.sinks, message_size);
     Ok((file, application.map_err(|fault| text.locate(&fault))?))
 }
 
 fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
     let (mut file, application) = parse(text)?;
+    let understated_format = warnings::understated_format(&file);
+    let is_for_cost = file.objective.is_some_and(|name| name.0 == Objective::Cost);
+    let objective = overrides.objective.or(overrides.objective_unless_cost.filter(|_| !is_for_cost));
+    file.objective = objective.map(ObjectiveName).or(file.objective);
     if let Some(sheet) = &overrides.sheet {
         file.sheet = Some(sheet.as_str().into());
     }
@@ -130,7 +142,7 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
         (Some(path), _) => {
             SiteTable::open(path, &file)?.threads(overrides.threads).read(resource, Loads::of(&file))?
         }
-        (None, Some(ShortOr::Long(entries))) => inline_sites(text, entries, Loads::of(&file))?,
+        (None, Some(ShortOr::Long(entries))) => inline_sites::read(text, entries, Loads::of(&file))?,
         (None, _) => {
             return Err(Error::new(
                 &text.path,
@@ -140,35 +152,28 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
     };
     let builder = Problem::builder(application, sites)
         .bandwidth(overrides.bandwidth.or(plain(file.bandwidth)))
-        .objective(overrides.objective.or(file.objective.map(|name| name.0)).unwrap_or_default())
+        .objective(file.objective.map(|name| name.0).unwrap_or_default())
         .compute_weight(plain(file.compute_weight).unwrap_or(1.0))
         .network_weight(plain(file.network_weight).unwrap_or(1.0))
         .resource(resource)
         .send_speed(plain(file.send_speed))
+        .send_once(file.send_once.unwrap_or(false))
+        .money(prices(&file))
         .headroom(overrides.headroom.unwrap_or(0.0));
     let problem = builder.build().map_err(|fault| {
         let (Subject::Site(site), Some(path)) = (fault.subject, &table) else { return text.locate(&fault) };
         SiteTable::error_in_row(path, &file, row_of(site, &skipped_rows), fault.key, &fault)
     })?;
+    warnings.extend(understated_format);
     warnings.extend(warnings::about(&file, &problem, &loads, table.is_some()));
     let warnings = Warning::list(warnings);
     Ok(ProblemFile { problem, name: file.name.map(|name| name.0), warnings, site_table: table, loads })
 }
 
-fn inline_sites(text: &Text, entries: &[SiteEntry], mut loads: Loads) -> Result<SiteList, Error> {
-    let mut sites = Sites::new();
-    for (index, entry) in entries.iter().enumerate() {
-        let rate = loads.rate(&entry.name.0, plain(entry.rate), plain(entry.devices));
-        let rate = rate.map_err(|cause| {
-            text.error_at(&[Step::Key("sites"), Step::Index(index), Step::Key("name")], cause)
-        })?;
-        let mut site = Site::new(&entry.name.0, rate);
-        site.capacity = plain(entry.capacity);
-        site.cores = plain(entry.cores);
-        site.relative_speed = plain(entry.relative_speed);
-        site.uplink = plain(entry.uplink);
-        site.delay = plain(entry.delay);
-        sites.push(site).map_err(|fault| text.locate(&fault))?;
-    }
-    Ok(SiteList { sites, loads, warnings: Vec::new(), skipped_rows: Vec::new() })
+fn prices(file: &ProblemShape) -> Prices {
+    let mut prices = Prices::default();
+    prices.price_per_gb = plain(file.price_per_gb).unwrap_or(0.0);
+    prices.cloud_core_hour = plain(file.cloud_core_hour).unwrap_or(0.0);
+    prices.site_core_hour = plain(file.site_core_hour).unwrap_or(0.0);
+    prices
 }

@@ -1,10 +1,15 @@
 //! A problem as it stands in a file. The JSON Schema is generated from these types.
 
+use std::collections::BTreeMap;
+
+use fogcut_solver::{Objective, Resource};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
-use crate::value::{Count, DecimalMark, Name, ObjectiveName, Rate, Ratio, ResourceName, ShortOr, Size, Time};
+use crate::value::{
+    Count, DecimalMark, Name, ObjectiveName, Pairs, Price, Rate, Ratio, ResourceName, ShortOr, Size, Time,
+};
 use crate::version;
 
 /// A stream application, the fog sites that run it, and what to minimise.
@@ -20,11 +25,11 @@ pub(crate) struct ProblemShape {
     /// The version of this format: 1, or 2 for a file with a key that format 1 lacks.
     pub format: Option<u64>,
     pub name: Option<Name>,
-    /// Bmax: what all sites together may send. Only the traffic objective needs none.
+    /// Bmax: what all sites together may send. The traffic and cost objectives need none.
     pub bandwidth: Option<Rate>,
     /// What one device sends, for sites that give `devices`.
     pub device_rate: Option<Rate>,
-    /// The size of a message, for sites whose `rate` is in messages a second.
+    /// The size of a message, for rates in messages a second, and for the sources that give none.
     pub message_size: Option<Size>,
     pub assumed: Option<AssumedLoad>,
     /// What to minimise. The default is "ru".
@@ -33,6 +38,14 @@ pub(crate) struct ProblemShape {
     pub resource: Option<ResourceName>,
     /// What one core can send, so that traffic costs CPU too.
     pub send_speed: Option<Rate>,
+    /// Whether a stream that several cloud nodes read crosses a site's link only once. The default is false.
+    pub send_once: Option<bool>,
+    /// The price of sending 10⁹ bytes, from a site that has none of its own. The default is 0.
+    pub price_per_gb: Option<Price>,
+    /// The price of a cloud core for an hour. The default is 0.
+    pub cloud_core_hour: Option<Price>,
+    /// The price of a site's core for an hour. The default is 0.
+    pub site_core_hour: Option<Price>,
     /// The weight of CRU in RU. The default is 1.
     pub compute_weight: Option<Ratio>,
     /// The weight of NRU in RU. The default is 1.
@@ -50,12 +63,32 @@ pub(crate) struct ProblemShape {
     pub sinks: Vec<SinkEntry>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub frontier: Option<Vec<FrontierEntry>>,
+    /// The cuts that the sites' `options` refer to. Written for outside solvers, and worked out afresh on reading.
+    pub cuts: Option<Vec<CutEntry>>,
 }
 
 impl ProblemShape {
+    pub fn has_prices(&self) -> bool {
+        self.price_per_gb.or(self.cloud_core_hour).or(self.site_core_hour).is_some()
+    }
+
     /// The oldest format that has all its keys.
     pub fn oldest_format(&self) -> u64 {
-        if self.sheet.is_some() {
+        let is_newer_site = |site: &SiteEntry| {
+            site.rates.is_some()
+                || site.has.is_some()
+                || site.price_per_gb.is_some()
+                || site.options.is_some()
+        };
+        let has_new_key = self.sheet.is_some()
+            || self.send_once.is_some()
+            || self.has_prices()
+            || self.cuts.is_some()
+            || self.objective.is_some_and(|name| name.0 == Objective::Cost)
+            || self.resource.is_some_and(|name| name.0 == Resource::Both)
+            || self.columns.as_ref().is_some_and(Columns::has_fleet_keys)
+            || matches!(&self.sites, Some(ShortOr::Long(sites)) if sites.iter().any(is_newer_site));
+        if has_new_key {
             return version::SECOND;
         }
         graph::oldest_format(&self.sources, &self.operators, &self.sinks)
@@ -76,27 +109,44 @@ pub(crate) struct AssumedLoad {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
+#[cfg_attr(test, schemars(deny_unknown_fields, extend("patternProperties" = { "^rate\\.": { "type": "string" } })))]
 pub(crate) struct Columns {
     pub name: Option<String>,
-    pub rate: Option<String>,
+    /// The heading of the sites' whole streams, or one for each source.
+    pub rate: Option<ShortOr<BTreeMap<String, String>>>,
     pub devices: Option<String>,
     pub capacity: Option<String>,
     pub cores: Option<String>,
     pub relative_speed: Option<String>,
     pub uplink: Option<String>,
     pub delay: Option<String>,
+    pub has: Option<String>,
+    pub price_per_gb: Option<String>,
+    /// Keys such as `"rate.camera"`. Any other is refused when the file is read.
+    #[serde(flatten)]
+    #[cfg_attr(test, schemars(skip))]
+    pub others: BTreeMap<String, String>,
+}
+
+impl Columns {
+    fn has_fleet_keys(&self) -> bool {
+        let is_by_source = matches!(self.rate, Some(ShortOr::Long(_))) || !self.others.is_empty();
+        is_by_source || self.has.is_some() || self.price_per_gb.is_some()
+    }
 }
 
 /// A fog site.
 #[skip_serializing_none]
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Debug, Default, Deserialize, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SiteEntry {
     pub name: Name,
-    /// Its stream. Give this or `devices`.
+    /// Its stream. Give this, `rates` or `devices`.
     pub rate: Option<Rate>,
+    /// The stream of each source, by its name. One that is left out is silent here.
+    #[cfg_attr(test, schemars(with = "Option<BTreeMap<String, Rate>>"))]
+    pub rates: Option<Pairs<Rate>>,
     /// How many devices feed it, each at `device_rate`.
     pub devices: Option<Count>,
     /// Its memory.
@@ -106,12 +156,39 @@ pub(crate) struct SiteEntry {
     pub relative_speed: Option<Ratio>,
     /// The most that it can send.
     pub uplink: Option<Rate>,
-    /// Weighs its traffic in NRU. Give every site one, or none.
+    /// Weighs its traffic in NRU, and counts against deadlines. Give every site one, or none.
     pub delay: Option<Time>,
+    /// Its hardware, for operators that need some.
+    pub has: Option<Vec<Name>>,
+    /// What it pays to send 10⁹ bytes, in place of the problem's price.
+    pub price_per_gb: Option<Price>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub compute_price: Option<f64>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub traffic_price: Option<f64>,
+    /// Written for outside solvers, and worked out afresh on reading.
+    pub options: Option<Vec<OptionEntry>>,
+}
+
+/// The operators that a site may run.
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CutEntry {
+    pub fog: Vec<String>,
+}
+
+/// A cut that fits a site, and that no other beats there on both cost and traffic.
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OptionEntry {
+    /// An index into `cuts`.
+    pub cut: usize,
+    /// What the site then adds to the objective.
+    pub cost: f64,
+    /// The bytes a second that it then sends.
+    pub traffic: f64,
 }
 
 /// A cut that no other beats on both compute and traffic, for each byte a second of a site's stream.

@@ -1,13 +1,15 @@
 //! Turns the rows of a site table into sites, some of which may yet prove to be summaries.
 
+use fogcut_solver::limits::is_tag_separator;
 use fogcut_solver::{Site, SiteColumns, Sites};
+use fogcut_words::{quoted, show_rate};
 
 use super::columns::Key;
 use super::layout::Layout;
 use super::loads::Loads;
 use super::summaries::has_summary_word;
-use crate::Error;
 use crate::table::{Grid, Table};
+use crate::{Error, units};
 
 /// What a row with no name is called until it is found to be a summary, or refused.
 const NO_NAME: &str = "(no name)";
@@ -15,10 +17,15 @@ const NO_NAME: &str = "(no name)";
 /// One thread gathers what the others read, and cannot keep up with more than this many.
 const MOST_THREADS: usize = 16;
 
+/// A row's total may be off the sum of its sources by this part, since sheets show rounded figures.
+const TOTAL_TOLERANCE: f64 = 1e-3;
+
 /// A column of numbers.
 #[derive(Clone)]
 struct Numbers {
     key: Key,
+    /// The source, if it has just one's rate.
+    source: Option<usize>,
     column: usize,
     /// What a bare number is multiplied by.
     bare: f64,
@@ -27,17 +34,42 @@ struct Numbers {
 }
 
 impl Numbers {
+    fn new(
+        table: &Table,
+        key: Key,
+        source: Option<usize>,
+        (column, unit): (usize, &str),
+        loads: &mut Loads,
+    ) -> Result<Self, Error> {
+        let mut numbers = Self { key, source, column, bare: 1.0, last_unit: (String::new(), 1.0) };
+        numbers.bare = numbers.factor(unit, loads).map_err(|cause| table.cell_error(column, cause))?;
+        Ok(numbers)
+    }
+
+    fn factor(&self, unit: &str, loads: &mut Loads) -> Result<f64, String> {
+        match self.source {
+            Some(source) => {
+                loads.sources_count_messages |= units::message_factor(unit).is_some();
+                loads.source_factor(source, unit)
+            }
+            None if self.key == Key::Rate => loads.rate_factor(unit),
+            None => self.key.factor(unit),
+        }
+    }
+
     #[inline(always)]
     fn read(&mut self, table: &mut Table, loads: &mut Loads) -> Result<Option<f64>, Error> {
         if let Some(whole) = table.whole_number(self.column) {
             return Ok(Some(whole * self.bare));
         }
-        table.number(self.column, |unit| {
+        let part: fn(&str) -> &str =
+            if self.key == Key::PricePerGb { units::without_currency_sign } else { |cell| cell };
+        table.number_in(self.column, part, |unit| {
             if unit.is_empty() {
                 return Ok(self.bare);
             }
             if unit != self.last_unit.0 {
-                self.last_unit = (unit.to_owned(), factor(self.key, unit, loads)?);
+                self.last_unit = (unit.to_owned(), self.factor(unit, loads)?);
             }
             Ok(self.last_unit.1)
         })
@@ -55,15 +87,12 @@ impl Numbers {
     }
 }
 
-fn factor(key: Key, unit: &str, loads: &mut Loads) -> Result<f64, String> {
-    if key == Key::Rate { loads.rate_factor(unit) } else { key.factor(unit) }
-}
-
 /// The rows read so far.
 #[derive(Clone)]
 pub(super) struct SiteRows<'a> {
     layout: &'a Layout,
     numbers: Vec<Numbers>,
+    by_source: Vec<Numbers>,
     pub sites: Sites,
     pub loads: Loads,
     /// The rows with a summary's name, or with none.
@@ -75,13 +104,35 @@ impl<'a> SiteRows<'a> {
     /// Reads the units in the headings, and tells the table which columns matter.
     pub fn new(table: &mut Table, layout: &'a Layout, mut loads: Loads) -> Result<Self, Error> {
         let mut numbers = Vec::new();
-        for key in Key::ALL.into_iter().filter(|&key| key != Key::Name) {
-            let Some((column, unit)) = layout.place(key) else { continue };
-            let bare = factor(key, unit, &mut loads).map_err(|cause| table.cell_error(column, cause))?;
-            numbers.push(Numbers { key, column, bare, last_unit: (String::new(), bare) });
+        for key in Key::ALL.into_iter().filter(|key| !key.is_text()) {
+            numbers.extend(
+                layout
+                    .place(key)
+                    .map(|place| Numbers::new(table, key, None, place, &mut loads))
+                    .transpose()?,
+            );
         }
-        table.select(layout.column(Key::Name), numbers.iter().map(|numbers| numbers.column));
-        Ok(Self { layout, numbers, sites: Sites::new(), loads, labelled: Vec::new(), unnamed: Vec::new() })
+        let mut by_source = Vec::new();
+        for each in &layout.by_source {
+            by_source.push(Numbers::new(
+                table,
+                Key::Rate,
+                Some(each.source),
+                (each.column, &each.unit),
+                &mut loads,
+            )?);
+        }
+        let text = [Key::Name, Key::Has].into_iter().filter_map(|key| layout.column(key));
+        table.select(text, numbers.iter().chain(&by_source).map(|numbers| numbers.column));
+        Ok(Self {
+            layout,
+            numbers,
+            by_source,
+            sites: Sites::new(),
+            loads,
+            labelled: Vec::new(),
+            unnamed: Vec::new(),
+        })
     }
 
     /// Reads the rest of a table, on so many threads or one for each core.
@@ -108,7 +159,9 @@ impl<'a> SiteRows<'a> {
     }
 
     fn read_piece(&self, piece: &mut Table) -> Result<Self, Error> {
-        if let Some(grid) = piece.grid() {
+        let has_fleet_keys = !self.by_source.is_empty()
+            || self.layout.column(Key::Has).or(self.layout.column(Key::PricePerGb)).is_some();
+        if !has_fleet_keys && let Some(grid) = piece.grid() {
             match self.clone().read_by_column(piece, grid) {
                 Some(rows) => return Ok(rows),
                 None => piece.rewind(),
@@ -123,7 +176,7 @@ impl<'a> SiteRows<'a> {
         for numbers in &mut self.numbers {
             values[numbers.key as usize] = numbers.read_all(table, grid, &mut self.loads).ok()?;
         }
-        let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = &values;
+        let [_, rate, devices, capacity, cores, relative_speed, uplink, delay, ..] = &values;
         let rates = self.loads.rates(rate, devices)?;
         let mut columns = SiteColumns::new(&rates);
         columns.capacity = capacity;
@@ -156,12 +209,16 @@ impl<'a> SiteRows<'a> {
     fn read_in_order(mut self, table: &mut Table) -> Result<Self, Error> {
         let name_column = self.layout.column(Key::Name).unwrap_or(0);
         let mut labels = Labels::default();
+        let mut tags = Tags::default();
+        let mut source_rates = vec![0.0; self.loads.sources.len()];
         while table.advance()? {
             let mut values = [None; Key::ALL.len()];
             for numbers in &mut self.numbers {
                 values[numbers.key as usize] = numbers.read(table, &mut self.loads)?;
             }
-            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay] = values;
+            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, _] = values;
+            let is_by_source = !self.by_source.is_empty()
+                && self.read_source_rates(table, rate.or(devices), &mut source_rates)?;
             let mut name = table.name(name_column);
             if name.is_empty() || labels.is_summary(name) {
                 self.labelled.push(self.sites.len());
@@ -170,16 +227,91 @@ impl<'a> SiteRows<'a> {
                 self.unnamed.push(self.sites.len());
                 name = NO_NAME;
             }
-            let rate = self.loads.rate(name, rate, devices).map_err(|cause| table.error(cause))?;
-            let mut site = Site::new(name, rate);
+            let mut site = if is_by_source {
+                self.site_by_source(name, &source_rates, rate, devices)
+            } else {
+                self.loads.rate(name, rate, devices).map(|rate| Site::new(name, rate))
+            }
+            .map_err(|cause| table.error(cause))?;
+            if let Some(column) = self.layout.column(Key::Has) {
+                site.has = tags.of(table.name(column));
+            }
+            site.price_per_gb = price_per_gb;
             site.capacity = capacity;
             site.cores = cores;
             site.relative_speed = relative_speed;
             site.uplink = uplink;
             site.delay = delay;
-            self.sites.push(site).map_err(|fault| locate(table, self.layout, fault.key, &fault))?;
+            self.sites.push(site).map_err(|fault| self.locate(table, &fault))?;
         }
         Ok(self)
+    }
+
+    /// Reads the row's rate for each source, of which a blank is 0. They count unless all are blank beside a `total`.
+    fn read_source_rates(
+        &mut self,
+        table: &mut Table,
+        total: Option<f64>,
+        rates: &mut [f64],
+    ) -> Result<bool, Error> {
+        let mut is_any_given = false;
+        for (numbers, each) in self.by_source.iter_mut().zip(&self.layout.by_source) {
+            let rate = numbers.read(table, &mut self.loads)?;
+            is_any_given |= rate.is_some();
+            rates[each.source] = rate.unwrap_or(0.0);
+        }
+        Ok(is_any_given || total.is_none())
+    }
+
+    /// A sheet may show a total beside the sources' rates, but the two must agree.
+    fn site_by_source<'s>(
+        &mut self,
+        name: &'s str,
+        rates: &'s [f64],
+        rate: Option<f64>,
+        devices: Option<f64>,
+    ) -> Result<Site<'s>, String> {
+        self.loads.add_site_by_source();
+        let site = Site::by_source(name, rates);
+        let cause = match (rate, devices) {
+            (_, Some(_)) => "it has both devices and a rate for each source; give one".into(),
+            (Some(rate), None) if (rate - site.rate).abs() > TOTAL_TOLERANCE * site.rate => {
+                format!(
+                    "its rate is {}, but its sources add up to {}; give only one",
+                    show_rate(rate),
+                    show_rate(site.rate)
+                )
+            }
+            (_, None) => return Ok(site),
+        };
+        Err(format!("site {}: {cause}", quoted(name)))
+    }
+
+    #[cold]
+    fn locate(&self, table: &Table, fault: &fogcut_solver::Error) -> Error {
+        let source = fault.entry.filter(|_| fault.key == Some("rates"));
+        match self.layout.by_source.iter().find(|each| Some(each.source) == source) {
+            Some(each) => table.cell_error(each.column, fault),
+            None => locate(table, self.layout, fault.key, fault),
+        }
+    }
+}
+
+/// Splits cells into hardware tags. Many sites have the same, so it remembers the last.
+#[derive(Default)]
+struct Tags {
+    cell: String,
+    tags: Vec<String>,
+}
+
+impl Tags {
+    fn of(&mut self, cell: &str) -> &[String] {
+        if cell != self.cell {
+            cell.clone_into(&mut self.cell);
+            self.tags =
+                cell.split(is_tag_separator).filter(|tag| !tag.is_empty()).map(str::to_owned).collect();
+        }
+        &self.tags
     }
 }
 

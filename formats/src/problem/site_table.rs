@@ -3,17 +3,17 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use fogcut_solver::{Resource, Site, Sites};
+use fogcut_solver::{Objective, Resource, Site, Sites};
 use fogcut_words::some_of;
 
-use super::columns::{ColumnMap, Key};
-use super::layout::{self, Layout, Remedy};
+use super::columns::{ColumnMap, Key, after_source_prefix};
+use super::layout::{self, Layout, Remedy, Wanted};
 use super::loads::Loads;
 use super::shape::ProblemShape;
 use super::site_rows::{self, SiteRows};
 use super::summaries::{self, Summaries};
 use crate::table::{Table, TableOptions, looks_like_number};
-use crate::{Error, limits, units};
+use crate::{Error, limits, units, version};
 
 /// How many rows are read to tell a column of figures from one of text.
 const SAMPLE_ROWS: usize = 20;
@@ -46,7 +46,14 @@ impl<'a> SiteTable<'a> {
             sheet_flag: "--sheet, or the problem's key sheet",
         };
         let table = Table::open(path, options, &|row| layout::likeness(row, &columns))?;
-        let layout = Layout::new(&table.header, &columns).map_err(|cause| table.error(cause))?;
+        let wanted = Wanted {
+            has: file.operators.iter().any(|operator| operator.needs.is_some()),
+            price_per_gb: file.has_prices() || file.objective.is_some_and(|name| name.0 == Objective::Cost),
+            sources: file.sources.iter().map(|source| source.name.0.clone()).collect(),
+            knows_source_rates: file.format.unwrap_or(version::FIRST).max(file.oldest_format())
+                > version::FIRST,
+        };
+        let layout = Layout::new(&table.header, &columns, &wanted).map_err(|cause| table.error(cause))?;
         Ok(Self { path, file, table, layout, columns, threads: None })
     }
 
@@ -77,8 +84,10 @@ impl<'a> SiteTable<'a> {
 
     /// Refuses a table that lacks a column which a site needs under that resource.
     pub fn require_columns(self, resource: Resource, remedy: Remedy) -> Result<Self, Error> {
-        let limit = if resource == Resource::Cpu { Key::Cores } else { Key::Capacity };
-        let missing = self.layout.missing(&[Key::Name, Key::Rate, limit]);
+        let limits = [(Resource::Memory, Key::Capacity), (Resource::Cpu, Key::Cores)];
+        let mut needed = vec![Key::Name, Key::Rate];
+        needed.extend(limits.into_iter().filter(|&(each, _)| resource.includes(each)).map(|(_, key)| key));
+        let missing = self.layout.missing(&needed);
         if missing.is_empty() {
             return Ok(self);
         }
@@ -126,10 +135,26 @@ impl<'a> SiteTable<'a> {
     fn warn_of_skipped_cells(&mut self) {
         if self.layout.unknown(&self.table.header).next().is_some() {
             let unknown = some_of(self.layout.unknown(&self.table.header).map(|(_, heading)| heading));
-            self.table.warn(format!("skipped the unknown columns {unknown}"));
+            let is_for_a_source = |(_, heading): (usize, &str)| after_source_prefix(heading).is_some();
+            let is_any_for_a_source = self.layout.by_source.is_empty()
+                && self.layout.unknown(&self.table.header).any(is_for_a_source);
+            let hint = if is_any_for_a_source {
+                "; a problem with format = 2 reads a rate for each source"
+            } else {
+                ""
+            };
+            self.table.warn(format!("skipped the unknown columns {unknown}{hint}"));
+        }
+        let has_column = |source: usize| self.layout.by_source.iter().any(|each| each.source == source);
+        let silent = self.file.sources.iter().enumerate().filter(|&(source, _)| !has_column(source));
+        let silent = some_of(silent.map(|(_, source)| &source.name.0));
+        if !self.layout.by_source.is_empty() && !silent.is_empty() {
+            self.table.warn(format!("no column has a rate for the source {silent}, so it is silent"));
         }
         self.table.warn_of_rows_above(|row| {
-            let cells = Key::ALL.into_iter().filter_map(|key| row.get(self.layout.column(key)?));
+            let columns = Key::ALL.into_iter().filter_map(|key| self.layout.column(key));
+            let columns = columns.chain(self.layout.by_source.iter().map(|each| each.column));
+            let cells = columns.filter_map(|column| row.get(column));
             cells.filter(|cell| looks_like_number(cell)).count() >= 2
         });
     }

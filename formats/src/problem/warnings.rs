@@ -3,6 +3,7 @@
 use fogcut_solver::{Application, NodeId, Objective, OperatorFigure, Problem, Resource};
 use fogcut_words::{show_number, show_rate, some_of};
 
+use super::fleet_warnings;
 use super::loads::Loads;
 use super::shape::ProblemShape;
 
@@ -17,8 +18,16 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_t
         ];
         warnings.extend(unchanged.iter().filter(|entry| entry.1).map(|(key, _)| is_assumed(key)));
     }
+    warnings.extend(fleet_warnings::about(problem));
     warnings.extend(forgotten_units(problem));
     warnings
+}
+
+/// A file is read whatever format it states, but an older release would fail on it without saying why.
+pub(super) fn understated_format(file: &ProblemShape) -> Option<String> {
+    let needed = file.oldest_format();
+    let stated = file.format.filter(|&stated| stated < needed)?;
+    Some(format!("the file says format = {stated}, but has keys of format {needed}; write format = {needed}"))
 }
 
 fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
@@ -28,7 +37,14 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
     };
     let unweighted = problem.objective() != Objective::Ru;
     let objective = format!("the objective is {:?}", problem.objective().name());
-    let no_cpu = !problem.has_figures_for(Resource::Cpu);
+    let is_billed = problem.objective() == Objective::Cost;
+    let has_deadlines = problem.application().deadlines().next().is_some();
+    let prices = problem.money();
+    let is_work_priced = is_billed && prices.cloud_core_hour + prices.site_core_hour > 0.0;
+    let no_cpu = !(problem.has_figures_for(Resource::Cpu) || has_deadlines || is_work_priced);
+    let is_all_by_source =
+        problem.sites().has_source_rates() && problem.sites().iter().all(|site| site.rates.is_some());
+    let has_own_sizes = file.operators.iter().any(|operator| operator.message_size.is_some());
     let no_memory = !problem.has_figures_for(Resource::Memory);
     let without_cpu = "the resource is memory, and checking CPU too needs a speed on every operator and cores at every site";
     let without_memory = "the resource is cpu, and checking memory too needs a cost on every operator and a capacity at every site";
@@ -43,14 +59,22 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
         ),
         (
             "message_size",
-            file.message_size.is_some() && !loads.counts_messages,
+            file.message_size.is_some()
+                && !(loads.counts_messages || loads.sources_count_messages || has_deadlines),
             "no column of a site table counts messages",
         ),
         ("[columns]", file.columns.is_some() && !has_table, "the sites are not in a table"),
         ("sheet", file.sheet.is_some() && !has_table, "the sites are not in a table"),
         ("compute_weight", file.compute_weight.is_some() && unweighted, &objective),
         ("network_weight", file.network_weight.is_some() && unweighted, &objective),
-        ("delay", unweighted && any_site(|site| site.delay), &objective),
+        ("delay", unweighted && !has_deadlines && any_site(|site| site.delay), &objective),
+        ("the prices", !is_billed && (file.has_prices() || any_site(|site| site.price_per_gb)), &objective),
+        ("an operator's message_size", has_own_sizes && !has_deadlines, "no sink has a deadline"),
+        (
+            "a source's share",
+            is_all_by_source && file.sources.iter().any(|source| source.share.is_some()),
+            "every site has a rate for each source",
+        ),
         ("send_speed", no_cpu && file.send_speed.is_some(), without_cpu),
         ("speed", no_cpu && file.operators.iter().any(|operator| operator.speed.is_some()), without_cpu),
         ("cores", no_cpu && any_site(|site| site.cores), without_cpu),
@@ -61,9 +85,15 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
             no_memory && file.operators.iter().any(|operator| operator.window.is_some()),
             without_memory,
         ),
+        (
+            "footprint",
+            no_memory && file.operators.iter().any(|operator| operator.footprint.is_some()),
+            without_memory,
+        ),
         ("capacity", no_memory && any_site(|site| site.capacity), without_memory),
         ("on", placed, "it is for deployments"),
         ("a source's rate", file.sources.iter().any(|source| source.rate.is_some()), "it is for deployments"),
+        ("cuts, with the sites' options,", file.cuts.is_some(), "they are worked out afresh"),
         ("frontier, with the sites' prices,", file.frontier.is_some(), "it is worked out afresh"),
     ];
     let idle: Vec<_> = idle.into_iter().filter(|entry| entry.1).collect();
@@ -133,7 +163,9 @@ fn forgotten_units(problem: &Problem) -> Vec<String> {
     let busy = || problem.sites().iter().enumerate().filter(|(_, site)| site.rate > 0.0);
     let Some((first, site)) = busy().next() else { return Vec::new() };
     let mut warnings = Vec::new();
+    // The demands go by the sources' shares.
     if lightest.is_finite()
+        && !problem.sites().has_source_rates()
         && busy().all(|(index, site)| site.rate * lightest > problem.capacity(resource, index))
     {
         warnings.push(format!(

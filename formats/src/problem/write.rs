@@ -4,9 +4,9 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::{Application, Objective, OperatorFigure, Problem, Resource, Site, Sites};
+use fogcut_solver::{Application, Objective, OperatorFigure, Prices, Problem, Resource, Site, Sites, Source};
 
-use super::columns::{ColumnMap, Key};
+use super::columns::{ColumnMap, Key, SOURCE_PREFIX};
 use super::graph;
 use super::layout::Remedy;
 use super::loads::Loads;
@@ -14,8 +14,8 @@ use super::shape::{AssumedLoad, ProblemShape};
 use super::site_table::SiteTable;
 use crate::printing::{to_json, to_toml};
 use crate::table::text_cell;
-use crate::value::{ObjectiveName, Rate, Ratio, ResourceName, ShortOr, Size, plain};
-use crate::{Error, Warning};
+use crate::value::{ObjectiveName, Price, Rate, Ratio, ResourceName, ShortOr, Size, plain};
+use crate::{Error, Warning, version};
 
 /// A problem file to be written. Unlike a [`Problem`], it may still lack sites or a budget.
 #[derive(Clone, Debug)]
@@ -43,6 +43,10 @@ pub struct Draft {
     pub resource: Resource,
     /// What one core can send.
     pub send_speed: Option<f64>,
+    /// Whether a stream that several cloud nodes read crosses a site's link only once.
+    pub send_once: bool,
+    /// The prices behind the cost objective.
+    pub prices: Prices,
     /// The site table's path, relative to the problem file.
     pub site_table: Option<String>,
     /// The worksheet that holds the sites.
@@ -50,6 +54,8 @@ pub struct Draft {
     /// The site table's own headings.
     pub columns: ColumnMap,
     assumed: AssumedLoad,
+    /// Whether the site table has a rate for each source, which format 1 lacks.
+    is_by_source: bool,
 }
 
 impl From<Application> for Draft {
@@ -66,10 +72,13 @@ impl From<Application> for Draft {
             network_weight: 1.0,
             resource: Resource::Memory,
             send_speed: None,
+            send_once: false,
+            prices: Prices::default(),
             site_table: None,
             sheet: None,
             columns: ColumnMap::default(),
             assumed: AssumedLoad::default(),
+            is_by_source: false,
         }
     }
 }
@@ -87,6 +96,9 @@ impl From<&Problem> for Draft {
             },
             resource: problem.resource(),
             send_speed: problem.send_speed(),
+            send_once: problem.send_once(),
+            prices: problem.money(),
+            is_by_source: problem.sites().has_source_rates(),
             ..problem.application().clone().into()
         }
     }
@@ -151,6 +163,7 @@ impl Draft {
     pub(crate) fn file(&self) -> ProblemShape {
         let (sources, operators, sinks) = graph::entries(&self.application);
         let weight = |weight: f64| (weight != 1.0).then_some(Ratio(weight));
+        let price = |price: f64| (price > 0.0).then_some(Price(price));
         let file = ProblemShape {
             name: self.name.as_deref().map(Into::into),
             bandwidth: self.bandwidth.map(Rate),
@@ -161,6 +174,10 @@ impl Draft {
             objective: Some(ObjectiveName(self.objective)),
             resource: (self.resource != Resource::default()).then_some(ResourceName(self.resource)),
             send_speed: self.send_speed.map(Rate),
+            send_once: self.send_once.then_some(true),
+            price_per_gb: price(self.prices.price_per_gb),
+            cloud_core_hour: price(self.prices.cloud_core_hour),
+            site_core_hour: price(self.prices.site_core_hour),
             compute_weight: weight(self.compute_weight),
             network_weight: weight(self.network_weight),
             sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
@@ -171,42 +188,87 @@ impl Draft {
             sinks,
             ..ProblemShape::default()
         };
-        ProblemShape { format: Some(file.oldest_format()), ..file }
+        let format = if self.is_by_source { version::SECOND } else { file.oldest_format() };
+        ProblemShape { format: Some(format), ..file }
     }
 }
 
 /// Writes sites as CSV, in bare numbers. With a `device_rate`, their load is written as `devices`.
 ///
 /// # Errors
-/// `out` fails, or the `device_rate` is not a finite number above 0.
+/// `out` fails, or the `device_rate` is not a finite number above 0. Or some site has a rate for each source, which
+/// only [`write_site_table`] has the names for.
 pub fn write_sites(out: impl Write, sites: &Sites, device_rate: Option<f64>) -> io::Result<()> {
+    if sites.has_source_rates() {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "a rate for each source needs the sources' names",
+        ));
+    }
+    write_table(out, sites, &[], device_rate)
+}
+
+/// Writes a problem's sites as [`write_sites`] does, with a column for each source where they have such rates.
+///
+/// # Errors
+/// `out` fails, or the `device_rate` is not a finite number above 0.
+pub fn write_site_table(out: impl Write, problem: &Problem, device_rate: Option<f64>) -> io::Result<()> {
+    let sites = problem.sites();
+    let sources = if sites.has_source_rates() { problem.application().sources() } else { &[] };
+    write_table(out, sites, sources, device_rate)
+}
+
+fn write_table(
+    out: impl Write,
+    sites: &Sites,
+    sources: &[Source],
+    device_rate: Option<f64>,
+) -> io::Result<()> {
     if device_rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
         return Err(io::Error::new(
             io::ErrorKind::InvalidInput,
             "device_rate must be a finite number above 0",
         ));
     }
-    type Column = (&'static str, fn(&Site) -> Option<f64>);
-    let all: [Column; 5] = [
-        ("capacity", |site| site.capacity),
-        ("cores", |site| site.cores),
-        ("relative_speed", |site| site.relative_speed),
-        ("uplink", |site| site.uplink),
-        ("delay", |site| site.delay),
-    ];
-    let columns: Vec<Column> =
-        all.into_iter().filter(|column| sites.iter().any(|site| column.1(&site).is_some())).collect();
+    type Figure = Box<dyn Fn(&Site) -> Option<f64>>;
+    let column = |key: Key, figure: Figure| (key.name().to_owned(), figure);
+    let load = if device_rate.is_some() { Key::Devices } else { Key::Rate };
+    let total = move |site: &Site| site.rates.is_none().then(|| site.rate / device_rate.unwrap_or(1.0));
+    let mut columns = vec![column(load, Box::new(total))];
+    for (index, source) in sources.iter().enumerate() {
+        columns.push((
+            format!("{SOURCE_PREFIX}{}", source.name),
+            Box::new(move |site| Some(site.rates?[index])),
+        ));
+    }
+    columns.extend([
+        column(Key::Capacity, Box::new(|site| site.capacity)),
+        column(Key::Cores, Box::new(|site| site.cores)),
+        column(Key::RelativeSpeed, Box::new(|site| site.relative_speed)),
+        column(Key::Uplink, Box::new(|site| site.uplink)),
+        column(Key::Delay, Box::new(|site| site.delay)),
+        column(Key::PricePerGb, Box::new(|site| site.price_per_gb)),
+    ]);
+    columns.retain(|(heading, figure)| {
+        (sites.is_empty() && heading == load.name()) || sites.iter().any(|site| figure(&site).is_some())
+    });
+    let has_tags = sites.iter().any(|site| !site.has.is_empty());
+
     let mut out = csv::Writer::from_writer(out);
-    let load = if device_rate.is_some() { "devices" } else { "rate" };
-    out.write_record(["name", load].into_iter().chain(columns.iter().map(|column| column.0)))?;
+    let headings = columns.iter().map(|(heading, _)| heading.as_str());
+    out.write_record(
+        [Key::Name.name()].into_iter().chain(headings).chain(has_tags.then_some(Key::Has.name())),
+    )?;
     let mut cell = String::new();
     for site in sites.iter() {
         out.write_field(text_cell(site.name).as_bytes())?;
-        let load = Some(site.rate / device_rate.unwrap_or(1.0));
-        for value in std::iter::once(load).chain(columns.iter().map(|column| column.1(&site))) {
+        for (_, figure) in &columns {
             cell.clear();
-            let _ = value.map(|value| write!(cell, "{value}"));
+            let _ = figure(&site).map(|value| write!(cell, "{value}"));
             out.write_field(&cell)?;
+        }
+        if has_tags {
+            out.write_field(text_cell(&site.has.join(" ")).as_bytes())?;
         }
         out.write_record(None::<&[u8]>)?;
     }

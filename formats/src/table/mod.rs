@@ -222,17 +222,27 @@ impl Table {
     }
 
     /// A cell's number times the `factor` of the unit after it, or `None` if the cell is empty.
-    #[inline(never)]
     pub fn number(
         &mut self,
         column: usize,
+        factor: impl FnOnce(&str) -> Result<f64, String>,
+    ) -> Result<Option<f64>, Error> {
+        self.number_in(column, |cell| cell, factor)
+    }
+
+    /// The same for the `part` of a cell.
+    #[inline(never)]
+    pub fn number_in(
+        &mut self,
+        column: usize,
+        part: fn(&str) -> &str,
         factor: impl FnOnce(&str) -> Result<f64, String>,
     ) -> Result<Option<f64>, Error> {
         let cell = self.cell(column);
         if cell.is_empty() {
             return Ok(None);
         }
-        let read = number::split(cell).and_then(|(reading, unit)| Ok((reading, factor(unit)?)));
+        let read = number::split(part(cell)).and_then(|(reading, unit)| Ok((reading, factor(unit)?)));
         let (reading, factor) = read.map_err(|cause| self.cell_error(column, cause))?;
         let value = match reading {
             Reading::Sure(value, None) => value,

@@ -1,10 +1,10 @@
 //! From one time's readings, some of them missing, to a rate for each site.
 
-use fogcut_solver::{Sites, limits};
+use fogcut_solver::{Problem, limits};
 use fogcut_words::{count, quoted};
 
-use super::Fill;
-use super::series::Lane;
+use super::series::{Lane, Target};
+use super::{Fill, TraceStep};
 
 pub(super) const FILL_FLAGS: &str = "--fill previous or --fill zero fills such gaps";
 /// A load that has risen this many times and never fallen is more likely a running total.
@@ -12,7 +12,7 @@ const RISES_OF_A_COUNTER: usize = 12;
 
 /// A series, and what has been seen of it.
 struct Track {
-    site: usize,
+    target: Target,
     name: String,
     last: Option<f64>,
     rises: usize,
@@ -25,12 +25,15 @@ pub(super) struct Gaps {
     /// What each site is given besides its readings: under [`Fill::Previous`], its own rate until it has had one.
     stand_ins: Vec<f64>,
     filled: usize,
+    /// For each site in turn, each source's part of a load that is for no one source. It is empty unless some lane is.
+    mix: Vec<f64>,
 }
 
 impl Gaps {
-    pub fn new(sites: &Sites, lanes: &[Lane], fill: Option<Fill>) -> Self {
+    pub fn new(problem: &Problem, lanes: &[Lane], fill: Option<Fill>) -> Self {
+        let sites = problem.sites();
         let track = |lane: &Lane| Track {
-            site: lane.site,
+            target: lane.target,
             name: lane.series.describe(),
             last: None,
             rises: 0,
@@ -38,7 +41,9 @@ impl Gaps {
         };
         let stand_ins =
             if fill == Some(Fill::Previous) { sites.rates().to_vec() } else { vec![0.0; sites.len()] };
-        Self { tracks: lanes.iter().map(track).collect(), fill, stand_ins, filled: 0 }
+        let is_by_source = lanes.iter().any(|lane| lane.target.source.is_some());
+        let mix = if is_by_source { mix(problem) } else { Vec::new() };
+        Self { tracks: lanes.iter().map(track).collect(), fill, stand_ins, filled: 0, mix }
     }
 
     pub fn lane_count(&self) -> usize {
@@ -49,16 +54,20 @@ impl Gaps {
         &self.tracks[lane].name
     }
 
-    /// Each site's rate, from a reading or none for each lane. The error is the lane of a gap that is not filled.
-    pub fn rates(&mut self, readings: &[Option<f64>]) -> Result<Vec<f64>, usize> {
+    /// A step, from a reading or none for each lane. The error is the lane of a gap that is not filled.
+    pub fn step(&mut self, time: String, readings: &[Option<f64>]) -> Result<TraceStep, usize> {
+        let sources = self.mix.len() / self.stand_ins.len();
         let mut rates = vec![0.0; self.stand_ins.len()];
+        let mut source_rates = vec![0.0; self.mix.len()];
         for (lane, (track, &reading)) in self.tracks.iter_mut().zip(readings).enumerate() {
-            rates[track.site] += match (reading, self.fill) {
+            let Target { site, source } = track.target;
+            let load = source.map_or(&mut rates[site], |source| &mut source_rates[site * sources + source]);
+            *load += match (reading, self.fill) {
                 (Some(reading), _) => {
                     track.rises += usize::from(track.last.is_some_and(|last| reading > last));
                     track.has_fallen |= track.last.is_some_and(|last| reading < last);
                     track.last = Some(reading);
-                    self.stand_ins[track.site] = 0.0;
+                    self.stand_ins[site] = 0.0;
                     reading
                 }
                 (None, Some(Fill::Previous)) => track.last.unwrap_or(0.0),
@@ -70,7 +79,16 @@ impl Gaps {
         for (rate, stand_in) in rates.iter_mut().zip(&self.stand_ins) {
             *rate = (*rate + stand_in).min(limits::LARGEST);
         }
-        Ok(rates)
+        if sources == 0 {
+            return Ok(TraceStep::new(time, rates));
+        }
+        for ((rate, own), mix) in
+            rates.iter_mut().zip(source_rates.chunks_mut(sources)).zip(self.mix.chunks(sources))
+        {
+            own.iter_mut().zip(mix).for_each(|(own, part)| *own = (*own + *rate * part).min(limits::LARGEST));
+            *rate = own.iter().sum::<f64>().min(limits::LARGEST);
+        }
+        Ok(TraceStep { time, rates, source_rates: Some(source_rates) })
     }
 
     /// What to say of the trace once it has been read.
@@ -90,4 +108,19 @@ impl Gaps {
         }
         warnings
     }
+}
+
+/// For each site in turn, each source's part of its stream in the problem.
+fn mix(problem: &Problem) -> Vec<f64> {
+    let application = problem.application();
+    let mut mix = Vec::new();
+    for site in problem.sites().iter() {
+        match site.rates.filter(|_| site.rate > 0.0) {
+            Some(rates) => mix.extend(rates.iter().map(|rate| rate / site.rate)),
+            None => {
+                mix.extend((0..application.sources().len()).map(|source| application.source_share(source)))
+            }
+        }
+    }
+    mix
 }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::headings::{self, TimeColumns};
 use super::readings::{Readings, Steps};
-use super::series::{Matcher, Series};
+use super::series::{Matcher, SOURCE_LABEL, Series};
 use super::times::{self, Clock};
 use super::values::{Values, is_gap};
 use crate::Error;
@@ -46,7 +46,7 @@ pub(super) fn read(mut table: Table, matcher: &mut Matcher, values: Values) -> R
         let time = clock.moment(&label).and_then(|moment| readings.time(moment, &label));
         let time = time.map_err(|cause| table.cell_error(layout.time.main, cause))?;
         let unit = layout.unit.map_or(layout.heading_unit.as_str(), |column| table.cell(column)).to_owned();
-        if let Some(rate) = values.read(&mut table, layout.value, matcher.lanes[lane].site, &unit)? {
+        if let Some(rate) = values.read(&mut table, layout.value, matcher.lanes[lane].target, &unit)? {
             readings.add(time, lane, rate).map_err(|cause| table.error(cause))?;
         }
     }
@@ -62,7 +62,6 @@ struct Layout {
     heading_unit: String,
     /// A column that gives each reading's unit.
     unit: Option<usize>,
-    source: Option<usize>,
     labels: Vec<usize>,
     /// Those of the labels that tell a site's series apart. The others may change from one reading to the next.
     identity: Vec<usize>,
@@ -81,8 +80,7 @@ impl Layout {
         let value = value_column(table, &columns, matcher).map_err(|cause| table.error(cause))?;
         let headed = |word: &str| columns.iter().copied().find(|&column| folded(&header[column]) == word);
         let unit = headed("unit");
-        let source = headed("source")
-            .filter(|_| options.site_label.as_deref().map(folded).as_deref() != Some("source"));
+        let source = headed(SOURCE_LABEL);
         columns.retain(|&column| column != value && Some(column) != unit);
 
         // Any other column of figures, such as a temperature, is no label.
@@ -105,7 +103,6 @@ impl Layout {
             value,
             heading_unit,
             unit,
-            source,
             labels,
             identity,
             lanes: HashMap::new(),
@@ -133,8 +130,7 @@ impl Layout {
             }
         }
         let identity: Vec<&str> = self.identity.iter().map(|&column| table.cell(column)).collect();
-        let source = self.source.map_or("", |column| table.cell(column));
-        let lane = matcher.lane(series, source, identity.join("\0"))?;
+        let lane = matcher.lane(series, identity.join("\0"))?;
         self.lanes.insert(self.joined.clone(), lane);
         Ok(lane)
     }

@@ -19,6 +19,8 @@ mod write;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use fogcut_solver::Problem;
+
 pub use self::options::{AmbiguousUnits, Fill, TraceOptions};
 use self::readings::Steps;
 use self::series::Matcher;
@@ -37,12 +39,25 @@ pub struct TraceStep {
     pub time: String,
     /// Each site's bytes a second, in the problem's order.
     pub rates: Vec<f64>,
+    /// For each site in turn, the bytes a second of each source. There are none unless the trace tells sources apart.
+    pub source_rates: Option<Vec<f64>>,
 }
 
 impl TraceStep {
     /// A step for [`write_trace`].
     pub fn new(time: impl Into<String>, rates: Vec<f64>) -> Self {
-        Self { time: time.into(), rates }
+        Self { time: time.into(), rates, source_rates: None }
+    }
+
+    /// A problem under this load.
+    ///
+    /// # Errors
+    /// As for [`Problem::with_rates`].
+    pub fn applied_to(self, problem: Problem) -> Result<Problem, fogcut_solver::Error> {
+        match self.source_rates {
+            Some(rates) => problem.with_source_rates(rates),
+            None => problem.with_rates(self.rates),
+        }
     }
 }
 
@@ -79,8 +94,8 @@ impl Trace {
         options: &TraceOptions,
     ) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut matcher = Matcher::new(file.problem.sites(), options);
-        let values = Values::new(file.loads.clone(), options).map_err(|cause| Error::new(path, cause))?;
+        let mut matcher = Matcher::new(file, options);
+        let values = Values::new(file, options).map_err(|cause| Error::new(path, cause))?;
         let table_options = TableOptions {
             limit: u64::MAX,
             decimal: file.loads.decimal,

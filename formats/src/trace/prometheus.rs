@@ -77,9 +77,8 @@ fn add(
 ) -> Result<(), String> {
     let series = Series { name: String::new(), labels: samples.metric.into_iter().collect() };
     let identity = series.describe();
-    let source = series.label("source").unwrap_or("").to_owned();
-    let Some(lane) = matcher.lane(series, &source, identity)? else { return Ok(()) };
-    let factor = values.factor(matcher.lanes[lane].site, "")?;
+    let Some(lane) = matcher.lane(series, identity)? else { return Ok(()) };
+    let factor = values.factor(matcher.lanes[lane].target, "")?;
     for (seconds, text) in samples.values.into_iter().chain(samples.value) {
         let (moment, label) = times::of_epoch(seconds)
             .ok_or_else(|| format!("{seconds} is not a time in seconds since 1970"))?;

@@ -135,12 +135,14 @@ impl Steps {
             readings[reading.lane as usize] = Some(reading.rate);
             self.used += 1;
         }
-        let rates =
-            self.gaps.rates(&readings).map_err(|lane| Error::new(&self.path, self.gap_at(time, lane)))?;
+        let step = self
+            .gaps
+            .step(label, &readings)
+            .map_err(|lane| Error::new(&self.path, self.gap_at(time, lane)))?;
         if self.taken == self.labels.len() {
             let in_file = |warning| Error::new(&self.path, warning).to_string();
             self.warnings.extend(self.gaps.warnings().into_iter().map(in_file));
         }
-        Ok(Some(TraceStep::new(label, rates)))
+        Ok(Some(step))
     }
 }

@@ -2,17 +2,20 @@
 
 use std::cell::OnceCell;
 
-use fogcut_solver::Sites;
+use fogcut_solver::{Problem, Sites, limits};
 use fogcut_words::{quoted, some_of, suggestion};
 use hashbrown::HashMap;
 
 use super::gaps::Gaps;
 use super::{TraceOptions, headings};
-use crate::problem::split_rate_heading;
+use crate::ProblemFile;
+use crate::problem::{no_such_source, source_named, split_rate_heading};
 use crate::table::folded;
 
 /// The label under which Prometheus keeps a metric's name.
 pub(super) const METRIC_LABEL: &str = "__name__";
+
+const SKIP: &str = "--skip-extra leaves such a series out";
 
 /// What a trace says of one run of readings.
 #[derive(Clone, Default)]
@@ -60,9 +63,19 @@ impl Series {
     }
 }
 
+/// The label that names a series' source.
+pub(super) const SOURCE_LABEL: &str = "source";
+
+/// What a series is the load of: one source at a site, or the site's whole stream.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub site: usize,
+    pub source: Option<usize>,
+}
+
 /// A series that is read, as one of the loads of its site.
 pub(super) struct Lane {
-    pub site: usize,
+    pub target: Target,
     pub series: Series,
 }
 
@@ -70,7 +83,9 @@ type SiteFinder<'a> = Box<dyn Fn(&str) -> Option<usize> + 'a>;
 
 /// Finds the site of each series, and keeps those that are read.
 pub(super) struct Matcher<'a> {
+    problem: &'a Problem,
     sites: &'a Sites,
+    sources: &'a [String],
     pub options: &'a TraceOptions,
     by_name: SiteFinder<'a>,
     /// Each site by its name in any letter case and spacing, or `None` where that fits several.
@@ -86,9 +101,12 @@ pub(super) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(sites: &'a Sites, options: &'a TraceOptions) -> Self {
+    pub fn new(file: &'a ProblemFile, options: &'a TraceOptions) -> Self {
+        let sites = file.problem.sites();
         Self {
+            problem: &file.problem,
             sites,
+            sources: &file.loads.sources,
             options,
             by_name: Box::new(sites.finder()),
             by_folded_name: OnceCell::new(),
@@ -129,8 +147,8 @@ impl<'a> Matcher<'a> {
 
     /// The lane that a series is read into, or `None` if it is left out.
     ///
-    /// Series of one site and `source` share a lane if they have the same `identity`. Sources add up.
-    pub fn lane(&mut self, series: Series, source: &str, identity: String) -> Result<Option<usize>, String> {
+    /// Series of one site and source share a lane if they have the same `identity`.
+    pub fn lane(&mut self, series: Series, identity: String) -> Result<Option<usize>, String> {
         if !self.is_selected(&series) {
             return Ok(None);
         }
@@ -147,7 +165,20 @@ impl<'a> Matcher<'a> {
                 quoted(counter)
             ));
         }
-        let known = self.lanes_of.entry((site, source.to_owned())).or_default();
+        let names_the_site = self.site_label.as_deref().is_some_and(|label| folded(label) == SOURCE_LABEL);
+        let source_name = series.label(SOURCE_LABEL).filter(|_| !names_the_site).unwrap_or("").to_owned();
+        let can_be_rated = !source_name.is_empty() && self.sources.len() <= limits::RATED_SOURCES;
+        let source = can_be_rated.then(|| source_named(self.sources, &source_name)).flatten();
+        // Where the sources share each site's stream, parts of it under other names just add up.
+        if can_be_rated && source.is_none() && self.sites.has_source_rates() {
+            if !self.options.skip_extra {
+                return Err(format!("{} ({SKIP})", no_such_source(self.sources, &source_name)));
+            }
+            self.skipped.push(source_name);
+            return Ok(None);
+        }
+        let source_name = source.map_or(source_name, |source| self.sources[source].clone());
+        let known = self.lanes_of.entry((site, source_name)).or_default();
         if let Some(&lane) = known.get(&identity) {
             return Ok(Some(lane));
         }
@@ -155,7 +186,7 @@ impl<'a> Matcher<'a> {
             return Err(second_series(self.sites.name(site), &self.lanes[other].series, &series));
         }
         known.insert(identity, self.lanes.len());
-        self.lanes.push(Lane { site, series });
+        self.lanes.push(Lane { target: Target { site, source }, series });
         Ok(Some(self.lanes.len() - 1))
     }
 
@@ -199,7 +230,6 @@ impl<'a> Matcher<'a> {
     }
 
     fn why_no_site(&self, series: &Series) -> String {
-        const SKIP: &str = "--skip-extra leaves such a series out";
         if let Some(name) = self.site_name_in(series) {
             let hint = suggestion(name, self.sites.iter().map(|site| site.name));
             return format!("the problem has no such site as {} ({SKIP}){hint}", quoted(name));
@@ -246,12 +276,44 @@ impl<'a> Matcher<'a> {
                 some_of(self.sites_without_series())
             ));
         }
-        Ok(Gaps::new(self.sites, &self.lanes, self.options.fill))
+        let is_by_source = self.sites_by_source();
+        if let Some(lane) =
+            self.lanes.iter().find(|lane| lane.target.source.is_none() && is_by_source[lane.target.site])
+        {
+            return Err(format!(
+                "the site {} has series for its sources, and {} is for none of them; leave that out with --select",
+                quoted(self.sites.name(lane.target.site)),
+                quoted(&lane.series.describe())
+            ));
+        }
+        Ok(Gaps::new(self.problem, &self.lanes, self.options.fill))
+    }
+
+    /// Whether each site has a series for one of the problem's sources.
+    fn sites_by_source(&self) -> Vec<bool> {
+        let mut is_by_source = vec![false; self.sites.len()];
+        self.lanes.iter().for_each(|lane| is_by_source[lane.target.site] |= lane.target.source.is_some());
+        is_by_source
+    }
+
+    /// The sources that emit at a site in the problem, but have no series beside its others.
+    fn silenced_sources(&self) -> Vec<String> {
+        let is_by_source = self.sites_by_source();
+        let mut silenced = Vec::new();
+        for site in (0..self.sites.len()).filter(|&site| is_by_source[site]) {
+            let is_silenced = |&(source, name): &(usize, &String)| {
+                self.problem.source_rate(site, source) > 0.0
+                    && !self.lanes_of.contains_key(&(site, name.clone()))
+            };
+            let names = self.sources.iter().enumerate().filter(is_silenced);
+            silenced.extend(names.map(|(_, name)| format!("{name} at {}", self.sites.name(site))));
+        }
+        silenced
     }
 
     fn sites_without_series(&self) -> impl Iterator<Item = &str> {
         let mut has_series = vec![false; self.sites.len()];
-        self.lanes.iter().for_each(|lane| has_series[lane.site] = true);
+        self.lanes.iter().for_each(|lane| has_series[lane.target.site] = true);
         (0..self.sites.len()).filter(move |&site| !has_series[site]).map(|site| self.sites.name(site))
     }
 
@@ -264,6 +326,10 @@ impl<'a> Matcher<'a> {
         if self.sites_without_series().next().is_some() {
             warnings
                 .push(format!("there is no series for the site {}", some_of(self.sites_without_series())));
+        }
+        let silenced = some_of(self.silenced_sources());
+        if !silenced.is_empty() {
+            warnings.push(format!("there is no series for the source {silenced}, so it is silent there"));
         }
         self.skipped.sort_unstable();
         self.skipped.dedup();

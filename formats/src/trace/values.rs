@@ -1,13 +1,15 @@
 //! A trace's readings, in bytes a second.
 
+use fogcut_solver::Site;
 use fogcut_solver::limits::{LARGEST, SMALLEST};
 use fogcut_words::quoted;
 
+use super::series::Target;
 use super::{AmbiguousUnits, TraceOptions};
-use crate::Error;
 use crate::problem::Loads;
 use crate::table::Table;
 use crate::units::{self, Dimension};
+use crate::{Error, ProblemFile};
 
 /// How tools write a missing reading, in lower case.
 const GAPS: [&str; 9] = ["", "nan", "null", "none", "na", "n/a", "#n/a", "-", "undefined"];
@@ -26,27 +28,51 @@ pub(super) fn in_range(rate: f64, text: &str) -> Result<f64, String> {
 
 pub(super) struct Values {
     loads: Loads,
+    /// The mean size of each site's messages, where it has a rate for each source and those have sizes.
+    mean_sizes: Vec<Option<f64>>,
     bare_unit: String,
     ambiguous_units: Option<AmbiguousUnits>,
 }
 
 impl Values {
-    pub fn new(loads: Loads, options: &TraceOptions) -> Result<Self, String> {
+    pub fn new(file: &ProblemFile, options: &TraceOptions) -> Result<Self, String> {
+        let loads = file.loads.clone();
+        let sites = file.problem.sites();
+        let mean_size = |site: Site| {
+            let emitting = site.rates?.iter().zip(&loads.source_sizes).filter(|(rate, _)| **rate > 0.0);
+            let messages: f64 = emitting.map(|(rate, size)| Some(rate / (*size)?)).sum::<Option<f64>>()?;
+            (messages > 0.0).then(|| site.rate / messages)
+        };
+        let mean_sizes =
+            if sites.has_source_rates() { sites.iter().map(mean_size).collect() } else { Vec::new() };
         let bare_unit = options.unit.as_deref().unwrap_or("").trim().to_owned();
-        let values = Self { loads, bare_unit, ambiguous_units: options.ambiguous_units };
-        if !values.bare_unit.is_empty() && units::factor(&values.bare_unit, Dimension::Count).is_err() {
+        let values = Self { loads, mean_sizes, bare_unit, ambiguous_units: options.ambiguous_units };
+        let is_count = |unit: &str| {
+            units::factor(unit, Dimension::Count).is_ok() || units::message_factor(unit).is_some()
+        };
+        if !is_count(&values.bare_unit) {
             values.rate_factor(&values.bare_unit).map_err(|cause| format!("--unit: {cause}"))?;
         }
         Ok(values)
     }
 
-    /// What a site's reading in that unit is multiplied by. Bare numbers are read as the problem reads the site's.
-    pub fn factor(&self, site: usize, unit: &str) -> Result<f64, String> {
+    /// What a reading in that unit is multiplied by. Bare numbers are read as the problem reads the site's.
+    pub fn factor(&self, Target { site, source }: Target, unit: &str) -> Result<f64, String> {
         let unit = if unit.is_empty() { &self.bare_unit } else { unit };
-        match self.loads.device_rate_at(site) {
-            Some(each) if units::factor(unit, Dimension::Count).is_ok() => Ok(each),
-            _ if unit.is_empty() => Ok(self.loads.bare_rate()),
-            _ => self.rate_factor(unit),
+        if let Some(each) =
+            self.loads.device_rate_at(site).filter(|_| units::factor(unit, Dimension::Count).is_ok())
+        {
+            return Ok(each);
+        }
+        if unit.is_empty() && self.loads.sources_count_messages {
+            return Err("the site table counts messages, so a bare number could be messages or bytes; give --unit msgs/s or --unit B/s".into());
+        }
+        let unit = if unit.is_empty() && self.loads.counts_messages { "msgs/s" } else { unit };
+        let mean_size = self.mean_sizes.get(site).copied().flatten();
+        match (units::message_factor(unit), source, mean_size) {
+            (Some(_), Some(source), _) => self.loads.source_factor(source, unit),
+            (Some(factor), None, Some(size)) => Ok(factor * size),
+            (Some(_), None, None) | (None, ..) => self.rate_factor(unit),
         }
     }
 
@@ -70,7 +96,7 @@ impl Values {
         &self,
         table: &mut Table,
         column: usize,
-        site: usize,
+        target: Target,
         heading_unit: &str,
     ) -> Result<Option<f64>, Error> {
         if is_gap(table.cell(column)) {
@@ -83,7 +109,7 @@ impl Values {
                 true => format!("{cause}. Export bare numbers, and give their unit with --unit"),
                 false => cause,
             };
-            self.factor(site, unit).map_err(advice)
+            self.factor(target, unit).map_err(advice)
         };
         let Some(rate) = table.number(column, factor)? else { return Ok(None) };
         in_range(rate, table.cell(column)).map(Some).map_err(|cause| table.cell_error(column, cause))

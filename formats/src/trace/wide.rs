@@ -7,7 +7,7 @@ use fogcut_words::quoted;
 use super::TraceStep;
 use super::gaps::{FILL_FLAGS, Gaps};
 use super::headings::{self, TimeColumns};
-use super::series::{Matcher, Series};
+use super::series::{Matcher, Series, Target};
 use super::times::{self, Clock, Moment};
 use super::values::Values;
 use crate::Error;
@@ -17,7 +17,7 @@ use crate::table::Table;
 /// The column of one lane.
 struct Column {
     index: usize,
-    site: usize,
+    target: Target,
     /// The unit in its heading, if it has one.
     unit: String,
 }
@@ -52,11 +52,10 @@ impl Wide {
                 Series::parse(heading)
             };
             let unit = if is_plain { String::new() } else { split_rate_heading(heading).1 };
-            let lane = matcher
-                .lane(series, "", index.to_string())
-                .map_err(|cause| table.cell_error(index, cause))?;
+            let lane =
+                matcher.lane(series, index.to_string()).map_err(|cause| table.cell_error(index, cause))?;
             if let Some(lane) = lane {
-                columns.push(Column { index, site: matcher.lanes[lane].site, unit });
+                columns.push(Column { index, target: matcher.lanes[lane].target, unit });
             }
         }
         let is_time_missing =
@@ -89,12 +88,12 @@ impl Wide {
         }
         self.warn_if_earlier(&time);
         let read =
-            |column: &Column| self.values.read(&mut self.table, column.index, column.site, &column.unit);
+            |column: &Column| self.values.read(&mut self.table, column.index, column.target, &column.unit);
         let readings = self.columns.iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        let rates = self.gaps.rates(&readings).map_err(|lane| {
+        let step = self.gaps.step(time, &readings).map_err(|lane| {
             self.table.cell_error(self.columns[lane].index, format!("there is no reading; {FILL_FLAGS}"))
         })?;
-        Ok(Some(TraceStep::new(time, rates)))
+        Ok(Some(step))
     }
 
     /// Rows are steps in the file's order, and their labels may be anything. But an export may be newest first.
