@@ -40,6 +40,9 @@ pub enum Family {
     /// One to three types of hardware, and rates that are alike, tiered, Zipf, uniform, or a few huge among
     /// small. The seed also draws the objective, any headroom, and for half of them a plan to replan from.
     Natural,
+    /// Unequal gateways with up to three kinds of sensor, under an application with 39 legal cuts. Memory, CPU,
+    /// uplinks, hardware and a deadline all rule some out. The seed also draws the objective: compute or cost.
+    Fleet,
 }
 
 impl Family {
@@ -57,6 +60,7 @@ impl Family {
         Self::Links,
         Self::SooTrap,
         Self::Natural,
+        Self::Fleet,
     ];
 
     /// Its spelling in commands and suites.
@@ -74,6 +78,7 @@ impl Family {
             Self::Links => "links",
             Self::SooTrap => "soo-trap",
             Self::Natural => "natural",
+            Self::Fleet => "fleet",
         }
     }
 
@@ -96,9 +101,13 @@ impl Family {
             Self::PaperBest => (30, Shape::PAPER),
             Self::PaperWorst | Self::PaperOdd | Self::PaperIdentical | Self::PaperReal => (10, Shape::PAPER),
             Self::Wide => (100, Shape::BRANCHES),
-            Self::Mixed | Self::Skewed | Self::Tight | Self::Links | Self::SooTrap | Self::Natural => {
-                (100, Shape::DAG)
-            }
+            Self::Mixed
+            | Self::Skewed
+            | Self::Tight
+            | Self::Links
+            | Self::SooTrap
+            | Self::Natural
+            | Self::Fleet => (100, Shape::DAG),
         }
     }
 }

@@ -15,6 +15,7 @@
 
 mod budget;
 mod family;
+mod fleet;
 mod natural;
 mod published;
 mod random;

@@ -5,7 +5,7 @@ use fogcut_solver::{Application, Error, Plan, Problem, Sites, limits};
 use crate::family::{self, PAPER_DEVICE_RATE};
 use crate::random::{Purpose, Random};
 use crate::shape::memory_frontier;
-use crate::{Family, Shape, budget, natural, shape};
+use crate::{Family, Shape, budget, fleet, natural, shape};
 
 /// The SOO paper's Bmax and M, at its own number of sites.
 const PAPER_BUDGET: f64 = 125_000.0 * 1024.0;
@@ -105,6 +105,9 @@ impl Recipe {
     /// An option is out of range or would have no effect, or your own part breaks a rule of the model.
     pub fn generate(&self) -> Result<Instance, Error> {
         self.validate()?;
+        if self.family == Family::Fleet {
+            return fleet::generate(self);
+        }
         let application = self.draw_application()?;
         if self.family == Family::Natural {
             return natural::generate(self, application);
@@ -193,6 +196,15 @@ impl Recipe {
                 self.family == Family::SooTrap
                     && (own_graph || self.application.is_some() || self.site_table.is_some()),
                 "soo-trap needs its own application and sites".into(),
+            ),
+            (
+                self.family == Family::Fleet && (own_graph || self.site_table.is_some()),
+                "fleet draws its own sites, and takes no shape; it can take your application".into(),
+            ),
+            (
+                self.family != Family::Fleet && self.application.as_ref().is_some_and(fleet::has_fleet_keys),
+                "only the fleet family takes an application with footprints, hardware needs or deadlines"
+                    .into(),
             ),
         ];
         faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(Error::invalid(fault.1)))

@@ -4,6 +4,7 @@
 //! cargo bench -p fogcut --features highs --bench targets -- passes threads
 //! ```
 
+mod fleets;
 mod knapsacks;
 mod natural;
 mod rivals;
@@ -18,7 +19,9 @@ use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 use fogcut_words::{show_number, show_time};
 
-const SECTIONS: [(&str, fn()); 18] = [
+const SECTIONS: [(&str, fn()); 20] = [
+    ("fleet-rivals", fleets::beside_rivals),
+    ("fleet-scale", fleets::at_scale),
     ("natural", natural::fleets),
     ("natural-rivals", natural::beside_rivals),
     ("knapsack-process", knapsacks::new_processes),

@@ -6,9 +6,9 @@ use fogcut_benches::{Job, Ran};
 use fogcut_formats::files::write_atomically;
 use fogcut_formats::{export, read_plan};
 use fogcut_generators::{Family, Recipe, Shape};
-use fogcut_solver::{Problem, frontier};
+use fogcut_solver::{Problem, frontier, site_options};
 
-use crate::{exact_time, heading, over_seeds, problem, ratios, row, spread, times};
+use crate::{best_time, exact_time, heading, over_seeds, problem, ratios, row, spread, timed, times};
 
 pub const FOGCUT: &str = env!("CARGO_BIN_EXE_fogcut");
 pub const LIMIT: f64 = 30.0;
@@ -25,7 +25,7 @@ fn rival(problem: &Problem, name: &str, gap: &str) -> f64 {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let [input, output] =
         ["problem.json", "plan.json"].map(|file| folder.path().join(file).display().to_string());
-    write_atomically(&input, |out| export::write_json(out, problem, &frontier(problem).expect("a frontier")))
+    write_atomically(&input, |out| export::write_json(out, problem, &frontier(problem).unwrap_or_default()))
         .expect("written");
     let python = std::env::var("PYTHON").unwrap_or("python3".into());
     let ran = match name {
@@ -70,13 +70,22 @@ fn rival(problem: &Problem, name: &str, gap: &str) -> f64 {
 }
 
 pub fn general_solvers() {
+    beside_general_solvers(&[Family::PaperWorst, Family::Mixed]);
+}
+
+pub fn beside_general_solvers(families: &[Family]) {
     heading(&["Family", "Sites", "`exact`", "HiGHS", "SCIP", "Times faster than the faster"]);
-    for (family, sites) in
-        [Family::PaperWorst, Family::Mixed].into_iter().flat_map(|family| [(family, 1000), (family, 10_000)])
-    {
+    for (family, sites) in families.iter().flat_map(|&family| [(family, 1000), (family, 10_000)]) {
         let [exact, highs, scip] = over_seeds(|seed| {
             let problem = problem(family, sites, seed);
-            [exact_time(&problem, 1), rival(&problem, "highs-cuts", "1e-9"), rival(&problem, "scip", "")]
+            // HiGHS's time has the listing of each site's options in it, which it should get for free.
+            let listing =
+                if problem.is_plain() { 0.0 } else { best_time(|| timed(|| site_options(&problem))) };
+            [
+                exact_time(&problem, 1),
+                rival(&problem, "highs-cuts", "1e-9") - listing,
+                rival(&problem, "scip", ""),
+            ]
         });
         let faster: Vec<f64> = highs.iter().zip(&scip).map(|(a, b)| a.min(*b)).collect();
         row(&[

@@ -11,7 +11,7 @@ use crate::rivals::{FOGCUT, supervised};
 use crate::{best_time, exact_time, heading, over_seeds, problem, ratios, row, run, spread, timed, times};
 
 const FAMILIES: [Family; 2] = [Family::PaperWorst, Family::Mixed];
-const MILLION: usize = 1_000_000;
+pub const MILLION: usize = 1_000_000;
 
 fn table_of(sites: &Sites, device_rate: Option<f64>) -> Vec<u8> {
     let mut text = Vec::new();
@@ -80,9 +80,12 @@ pub fn threads() {
 }
 
 pub fn memory() {
+    memory_of(FAMILIES.into_iter().flat_map(|family| [(family, MILLION), (family, 10 * MILLION)]));
+}
+
+pub fn memory_of(cases: impl Iterator<Item = (Family, usize)>) {
     heading(&["Family", "Sites", "Peak bytes a site", "Whole run", "Read", "Solve", "Check", "Write"]);
-    for (family, sites) in FAMILIES.into_iter().flat_map(|family| [(family, MILLION), (family, 10 * MILLION)])
-    {
+    for (family, sites) in cases {
         let [bytes, parts @ ..] = over_seeds(|seed| {
             let (folder, recipe) =
                 (tempfile::tempdir().expect("a scratch folder"), Recipe::new(family, sites, seed));
