@@ -1,22 +1,27 @@
 //! A plan, told to a person.
 
-use fogcut_solver::{Cut, Figures, Objective, Outcome, Placement, Problem, Solution, Stop};
-use fogcut_words::{count, show_number, show_objective, show_rate, show_time};
+use fogcut_solver::{
+    Baseline, Cut, Figures, Objective, Outcome, Placement, Problem, SiteMeter, Solution, Stop,
+};
+use fogcut_words::{count, show_money, show_number, show_objective, show_rate, show_time};
 
 use crate::terminal::{percent, safe, some, table};
 
 const MOST_GROUPS: usize = 12;
+const FULLEST_SHOWN: usize = 3;
 
 pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcome) -> String {
     let size =
         [count(problem.sites().len(), "site"), count(problem.application().operators().len(), "operator")];
     let mut text = format!("{}: {}\n", safe(title), size.join(", "));
     let reason = outcome.why_no_plan(problem).unwrap_or_default();
-    let headline = outcome.status.describe();
+    let headline = outcome.headline();
     let Some(solution) = &outcome.solution else {
         text += &format!("{headline}: {reason}.\n");
-        if outcome.infeasibility.as_ref().is_some_and(|why| why.min_bandwidth.is_some()) {
-            text += "--relax gives the best-effort plan.\n";
+        if let Some(why) = &outcome.infeasibility {
+            let offer =
+                if why.sites.is_empty() { "gives the best-effort plan" } else { "plans for the other sites" };
+            text += &format!("--relax {offer}.\n");
         }
         return text;
     };
@@ -27,11 +32,7 @@ pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcom
         text += &format!("Note that {reason}.\n");
     }
     let placements = solution.plan.placements();
-    format!(
-        "{text}\n{}\n{}",
-        groups(problem, &placements),
-        table(&facts(problem, solution, outcome.stopped, &placements))
-    )
+    format!("{text}\n{}\n{}", groups(problem, &placements), table(&facts(problem, solution, outcome.stopped)))
 }
 
 fn operators(problem: &Problem, cut: &Cut) -> String {
@@ -51,11 +52,10 @@ fn groups(problem: &Problem, placements: &[Placement]) -> String {
     let hidden = shown.split_off(shown.len().min(MOST_GROUPS));
     let mut rows = vec![["Runs at the site", "Sites", "Traffic", "Which"].map(String::from)];
     for Placement { cut, sites, .. } in shown {
-        let rate: f64 = sites.iter().map(|&site| problem.sites().rates()[site]).sum();
         rows.push([
             operators(problem, cut),
             sites.len().to_string(),
-            show_rate(rate * problem.traffic(cut)),
+            show_rate(problem.sent(cut, &problem.source_rates(sites.iter().copied()))),
             site_names(problem, sites, 3),
         ]);
     }
@@ -68,15 +68,19 @@ fn groups(problem: &Problem, placements: &[Placement]) -> String {
         }
 }
 
-fn facts(
-    problem: &Problem,
-    solution: &Solution,
-    stopped: Option<Stop>,
-    placements: &[Placement],
-) -> Vec<[String; 2]> {
+fn facts(problem: &Problem, solution: &Solution, stopped: Option<Stop>) -> Vec<[String; 2]> {
     let Figures { cru, nru, traffic, moves, objective_value: objective, .. } = solution.figures;
     let mut rows = Vec::new();
     let mut row = |label: &str, text: String| rows.push([label.to_owned(), text]);
+    if let Some(cost) = solution.figures.cost {
+        let baselines = [
+            ("All cloud", Baseline::all_cloud(problem)),
+            ("All at the site", Baseline::all_at_the_site(problem)),
+        ];
+        for (label, baseline) in baselines {
+            baseline.into_iter().for_each(|baseline| row(label, saving(cost, &baseline)));
+        }
+    }
     match nru.filter(|_| problem.objective() == Objective::Ru) {
         Some(nru) => {
             let compute = format!("{} × CRU {}", problem.compute_weight(), show_number(cru, 7));
@@ -102,7 +106,7 @@ fn facts(
     if problem.headroom() > 0.0 {
         row("Headroom", format!("planned for rates up to {} higher", percent(problem.headroom())));
     }
-    row("Fullest", fullest(problem, placements));
+    fullest(problem, solution).into_iter().for_each(|(label, sites)| row(&label, sites));
     if problem.previous().is_some() {
         row(
             "Moves",
@@ -126,21 +130,34 @@ fn facts(
     rows
 }
 
-fn fullest(problem: &Problem, placements: &[Placement]) -> String {
-    let mut top: Vec<(f64, usize)> = Vec::new();
-    for placement in placements {
-        let compute = problem.compute(problem.resource(), placement.cut);
-        for &site in placement.sites.iter().filter(|_| compute > 0.0) {
-            let full = problem.sites().rates()[site] * compute / problem.capacity(problem.resource(), site);
-            if full > top.get(2).map_or(0.0, |third| third.0) {
-                top.insert(top.partition_point(|other| other.0 >= full), (full, site));
-                top.truncate(3);
-            }
-        }
+/// A baseline's bill, and what a plan with that `cost` saves on it.
+fn saving(cost: f64, baseline: &Baseline) -> String {
+    let other = baseline.figures.cost.unwrap_or(cost);
+    let difference = show_money((other - cost).abs());
+    let comparison =
+        if other >= cost { format!("saves {difference}") } else { format!("costs {difference} more") };
+    let faults = baseline.describe_faults().map_or(String::new(), |faults| format!(" ({faults})"));
+    format!("{} a month{faults}, so this plan {comparison}", show_money(other))
+}
+
+/// A label for each limit, and the sites that are nearest to it.
+fn fullest(problem: &Problem, solution: &Solution) -> Vec<(String, String)> {
+    let nearest = SiteMeter::new(problem, &solution.plan)
+        .map(|meter| meter.nearest_limits(FULLEST_SHOWN))
+        .unwrap_or_default();
+    if nearest.is_empty() {
+        return vec![("Fullest".into(), "no site uses any of its capacity".into())];
     }
-    let shown: Vec<_> = top
-        .iter()
-        .map(|&(full, site)| format!("{} ({})", problem.sites().name(site), percent(full)))
-        .collect();
-    if shown.is_empty() { "no site uses any of its capacity".into() } else { shown.join(", ") }
+    let mut rows = Vec::new();
+    for (limit, sites) in nearest {
+        let shown = sites
+            .iter()
+            .map(|(site, strain)| format!("{} ({})", problem.sites().name(*site), percent(strain.part())));
+        let label = if rows.is_empty() { "Fullest" } else { "" };
+        rows.push((
+            label.into(),
+            format!("{}: {}", limit.describe(problem), shown.collect::<Vec<_>>().join(", ")),
+        ));
+    }
+    rows
 }

@@ -12,6 +12,7 @@
 
 mod campaign;
 mod chart;
+pub mod plan;
 mod render;
 pub mod replay;
 mod report;

@@ -60,11 +60,12 @@ impl Report {
 
     /// Adds a chart. `name` is for its SVG file.
     pub fn chart(&mut self, name: &str, chart: Chart, caption: impl Into<String>) {
-        self.blocks.push(Block::Figure {
-            name: self.file_stem(name),
-            svg: chart.svg(),
-            caption: caption.into(),
-        });
+        self.figure(name, chart.svg(), caption);
+    }
+
+    /// Adds a drawing, in which any text is escaped already.
+    pub(crate) fn figure(&mut self, name: &str, svg: String, caption: impl Into<String>) {
+        self.blocks.push(Block::Figure { name: self.file_stem(name), svg, caption: caption.into() });
     }
 
     /// A name that is safe in a path and a link, and not yet taken.

@@ -37,6 +37,7 @@ mod supervise;
 mod sweep;
 mod testbed;
 mod trace;
+mod upgrade;
 mod verify;
 
 commands! {
@@ -54,6 +55,8 @@ commands! {
     Replay => replay,
     /// Show what each bandwidth budget buys, from the least feasible to all-cloud
     Sweep => sweep,
+    /// Rank the sites by what new hardware would save at each, and confirm the total
+    Upgrade => upgrade,
     /// Predict what a deployment, or a problem's plan, delivers to its sinks
     Predict => predict,
     /// Find the split over the layers that delivers most, or the replicas and links that a target needs

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use fogcut_catalog::Solver;
-use fogcut_formats::answers::write_changes;
+use fogcut_formats::answers::{write_changes, write_per_site};
 use fogcut_formats::{Provenance, write_plan};
 use fogcut_solver::{Outcome, Problem, Progress, advise};
 use fogcut_words::{show_number, show_objective};
@@ -27,7 +27,7 @@ pub struct Args {
     algorithm: Solver,
     #[command(flatten)]
     tuning: TuningArgs,
-    /// When the budget cannot be met, give the best-effort plan that is over it
+    /// When the budget cannot be met, or no cut fits some sites, give the best-effort plan
     #[arg(long)]
     relax: bool,
     #[command(flatten)]
@@ -38,6 +38,12 @@ pub struct Args {
     /// Write the plan to this file. A run that finds no plan leaves an existing file alone
     #[arg(long, short, value_name = "PLAN")]
     output: Option<PathBuf>,
+    /// Write each site's operators, traffic, memory, CPU, cost and response times to this CSV file
+    #[arg(long, value_name = "FILE")]
+    per_site: Option<PathBuf>,
+    /// Write one HTML page with each cut drawn, the saving, and the sites nearest each limit
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
     /// Print the plan as JSON
     #[arg(long)]
     json: bool,
@@ -50,12 +56,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
     let file = args.load.apply(args.problem.read_on(args.tuning.threads())?)?;
+    let views = || args.changes.iter().chain(&args.per_site).chain(&args.report);
     inputs::spare(
-        args.output.iter().chain(&args.changes),
+        args.output.iter().chain(views()),
         file.site_table.iter().chain(&args.load.peaks).chain([&args.problem.problem]),
     )?;
-    // A new plan may take the place of the previous one, but the changes may not.
-    inputs::spare(&args.changes, &args.replan.from)?;
+    // A new plan may take the place of the previous one, but no other output may.
+    inputs::spare(views(), &args.replan.from)?;
     let (problem, gone) = args.replan.apply(file.problem, 0.0)?;
     let mut provenance = Provenance::new(args.algorithm.name());
     provenance.read_time = Some(started.elapsed());
@@ -84,6 +91,7 @@ pub fn run(args: Args) -> Result<Exit> {
         if is_worth_a_thread { rayon::join(save, summarise) } else { (save(), summarise()) };
     saved?;
 
+    write_views(&args, &problem, &title, &outcome)?;
     let wants_changes = args.changes.is_some() || !args.json;
     let previous = problem.previous().filter(|_| wants_changes);
     let changes = previous.zip(plan).map(|(previous, plan)| previous.changes(plan));
@@ -101,9 +109,27 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(outcome.status.into())
 }
 
+fn write_views(args: &Args, problem: &Problem, title: &str, outcome: &Outcome) -> Result<()> {
+    match (&args.per_site, &outcome.solution) {
+        (Some(path), Some(solution)) => {
+            terminal::emit(Some(path), |out| write_per_site(out, problem, &solution.plan))?
+        }
+        (Some(path), None) => {
+            terminal::warn(format!("there is no plan, so {} was not written", path.display()))
+        }
+        (None, _) => {}
+    }
+    if let Some(path) = &args.report {
+        let page = fogcut_reports::plan::report(problem, title, outcome)?.html();
+        terminal::emit(Some(path), |out| out.write_all(page.as_bytes()))?;
+    }
+    Ok(())
+}
+
 fn solve_with_spinner(args: &Args, problem: &Problem) -> Result<Outcome> {
     let mut settings = args.tuning.settings();
     settings.relax = args.relax;
+    settings.relax_sites = args.relax;
     let spinner = terminal::progress(None).with_message("solving");
     let line = spinner.clone();
     settings.listener = Some(Arc::new(move |&Progress { best, lower_bound, .. }| {

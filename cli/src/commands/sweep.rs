@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use fogcut_formats::answers::SweepAnswer;
-use fogcut_reports::sweep::{MEANING, MEGABITS, report};
+use fogcut_reports::sweep::{MEGABITS, meaning, report};
 use fogcut_solver::{Objective, Outcome, Problem, Status, Sweep, SweepPoint, limits, sweep};
-use fogcut_words::{show_number, show_rate};
+use fogcut_words::{show_money, show_number, show_rate};
 
 use crate::options::{SearchArgs, SiteArgs, VerboseArg};
 use crate::traces::PeakArgs;
@@ -15,7 +15,7 @@ const LONGEST_BAR: f64 = 30.0;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut sweep examples/city/problem.toml --output sweep")]
 pub struct Args {
-    /// The problem. Its own budget, objective, weights and delays play no part
+    /// The problem. Its own budget and weights play no part. It minimises the cost if that is its objective, and otherwise CRU
     problem: PathBuf,
     #[command(flatten)]
     sites: SiteArgs,
@@ -39,7 +39,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let mut overrides = args.sites.overrides();
     // The file needs no budget, and under `ru` no weight or delay draws a warning. The help says that they play no part.
-    overrides.objective = Some(Objective::Ru);
+    overrides.objective_unless_cost = Some(Objective::Ru);
     overrides.bandwidth = Some(limits::LARGEST);
     overrides.threads = args.search.threads();
     let problem = args.load.apply(inputs::problem(&args.problem, &overrides)?)?.problem;
@@ -85,20 +85,22 @@ fn text(problem: &Problem, sweep: &Sweep) -> String {
             if outcome.status == Status::Infeasible { "No budget is enough" } else { "No plan was found" };
         return format!("{verdict}: {}.", outcome.why_no_plan(problem).unwrap_or_default());
     }
-    let most_cru = sweep.points.iter().map(|point| point.figures.cru).fold(f64::MIN_POSITIVE, f64::max);
-    let mut rows = vec![["Budget", "In bits", "Of all-cloud", "Least CRU", "Status", ""].map(String::from)];
+    let minimised = |point: &SweepPoint| point.figures.cost.unwrap_or(point.figures.cru);
+    let most = sweep.points.iter().map(minimised).fold(f64::MIN_POSITIVE, f64::max);
+    let heading = if problem.objective() == Objective::Cost { "Least cost" } else { "Least CRU" };
+    let mut rows = vec![["Budget", "In bits", "Of all-cloud", heading, "Status", ""].map(String::from)];
     for point in &sweep.points {
         let of_all_cloud = if sweep.all_cloud > 0.0 { point.budget / sweep.all_cloud } else { 1.0 };
         rows.push([
             show_rate(point.budget),
             format!("{} Mbit/s", show_number(point.budget * MEGABITS, 4)),
             terminal::percent(of_all_cloud),
-            terminal::percent(point.figures.cru),
+            point.figures.cost.map_or_else(|| terminal::percent(point.figures.cru), show_money),
             verdict(point),
-            "█".repeat((LONGEST_BAR * point.figures.cru / most_cru).round() as usize),
+            "█".repeat((LONGEST_BAR * minimised(point) / most).round() as usize),
         ]);
     }
-    format!("{}\n{}", terminal::table(&rows), MEANING.join("\n"))
+    format!("{}\n{}", terminal::table(&rows), meaning(problem).join("\n"))
 }
 
 /// The status, and for a point that is not proven, why and by how much.

@@ -88,3 +88,26 @@ fn every_engines_graph_imports_and_solves() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs FOGCUT_DATA"]
+fn the_fleets_whose_sites_differ() {
+    let desk = desk();
+    let algorithms = if cfg!(feature = "highs") { &["exact", "highs", "highs-cuts"][..] } else { &["exact"] };
+    let mut cases = rows(&desk, "data/fleet/expected.csv");
+    // The others have keys that join sites.
+    cases.retain(|row| row[0].trim_end_matches(".json").ends_with(['0', '1', '2', '3']));
+    assert_eq!(cases.len(), 24);
+    for (row, algorithm) in
+        cases.iter().flat_map(|row| algorithms.iter().map(move |algorithm| (row, algorithm)))
+    {
+        let line = format!("fogcut solve data/fleet/{} --algorithm {algorithm}", row[0]);
+        let Ok(optimum) = row[2].parse() else {
+            desk.expect(3, &line);
+            continue;
+        };
+        let plan = desk.json(&line);
+        assert_near(&plan["objective_value"], optimum, 1e-9);
+        assert_eq!(plan["status"], "optimal");
+    }
+}

@@ -4,6 +4,7 @@ mod campaigns;
 mod changing_load;
 mod data;
 mod deploying;
+mod fleets;
 mod limits;
 mod manual;
 mod proofs;

@@ -61,13 +61,17 @@ impl Summary {
         &self.move_costs
     }
 
-    /// The figure that is shown beside traffic: RU where that is the objective, and otherwise CRU.
+    /// The figure that is shown beside traffic: RU or the cost where that is the objective, and otherwise CRU.
     pub fn usage_name(&self) -> &'static str {
-        if self.objective == Objective::Ru { "RU" } else { "CRU" }
+        match self.objective {
+            Objective::Ru => "RU",
+            Objective::Cost => "monthly cost",
+            Objective::Compute | Objective::Traffic | _ => "CRU",
+        }
     }
 
     fn usage(&self, figures: &Figures) -> f64 {
-        figures.ru.filter(|_| self.objective == Objective::Ru).unwrap_or(figures.cru)
+        figures.cost.or(figures.ru.filter(|_| self.objective == Objective::Ru)).unwrap_or(figures.cru)
     }
 
     /// That figure of a step.
@@ -101,8 +105,8 @@ impl Summary {
         let totals = &run.totals;
         let mut row =
             vec![run.label.clone(), grouped(totals.steps), grouped(totals.proven), grouped(totals.no_plan)];
-        // Under the `compute` objective, RU is CRU.
-        row.extend(totals.mean_ru().filter(|_| !self.minimises_traffic()).map(|ru| show_number(ru, DIGITS)));
+        let mean = totals.total_objective(0.0) / totals.steps as f64;
+        row.extend((!self.minimises_traffic()).then(|| show_number(mean, DIGITS)));
         row.extend([
             show_rate(totals.mean_traffic()?),
             grouped(totals.moves),
