@@ -4,15 +4,10 @@
 #[path = "../../solver/tests/support/reference.rs"]
 mod reference;
 
-use fogcut_solver::{Algorithm, Application, Input, Objective, Operator, Previous, Problem, Resource};
-use fogcut_solver::{Settings, Sink, Site, Sites, Source, Status, solve};
+use fogcut_fuzz::{every_algorithm_respects, figure};
+use fogcut_solver::{Application, Input, Objective, Operator, Previous, Problem, Resource};
+use fogcut_solver::{Sink, Site, Sites, Source};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
-
-/// Mostly round figures, which make ties, and now and then a tiny or a huge one.
-fn figure(input: &mut Unstructured) -> Result<f64> {
-    let scale = *input.choose(&[0.125, 0.125, 0.1, 1.0, 0.013, 1e-4, 1e3])?;
-    Ok(f64::from(input.int_in_range(0..=40_u8)?) * scale)
-}
 
 fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
     let (mut names, mut operators) = (vec!["in".to_owned()], Vec::new());
@@ -61,22 +56,5 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(Some(problem)) = problem(&mut Unstructured::new(bytes)) else { return };
-    let optimum = reference::optimum(&problem);
-    for &algorithm in Algorithm::ALL {
-        let outcome = solve(&problem, &Settings::from(algorithm)).unwrap();
-        assert_eq!(outcome.status == Status::Infeasible, optimum.is_none(), "{algorithm:?}");
-        if let Some((solution, optimum)) = outcome.solution.zip(optimum) {
-            let value = solution.figures.objective_value;
-            assert!(
-                solution.lower_bound.unwrap_or(0.0) <= optimum * (1.0 + 1e-10),
-                "{algorithm:?}: {solution:?} for {optimum}"
-            );
-            assert!(value >= optimum * (1.0 - 1e-10), "{algorithm:?}: {value} for {optimum}");
-            assert!(
-                outcome.status != Status::Optimal || value <= optimum * (1.0 + 1.1e-9),
-                "{algorithm:?}: {value} for {optimum}"
-            );
-            assert!(algorithm != Algorithm::Exact || outcome.status == Status::Optimal, "{solution:?}");
-        }
-    }
+    every_algorithm_respects(&problem, reference::optimum(&problem));
 });
