@@ -63,7 +63,8 @@ pub(crate) fn split(text: &str) -> Result<(Reading, &str), String> {
             if ends_here && (value != 0.0 || end == 1) {
                 match digits.iter().position(|&byte| byte == b'.') {
                     None => return Ok((Reading::Sure(value, None), unit)),
-                    Some(at) if end - at != 4 && !digits.contains(&b'e') => {
+                    // Three digits after the point could be a thousand, unless the number starts as 0.125 does.
+                    Some(at) if (end - at != 4 || digits.starts_with(b"0.")) && !digits.contains(&b'e') => {
                         return Ok((Reading::Sure(value, Some(Decimal::Point)), unit));
                     }
                     Some(_) => {}
