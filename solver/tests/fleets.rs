@@ -422,3 +422,33 @@ fn a_replanner_keeps_each_site_s_mix_through_a_silent_step() {
     replanner.set_mix(vec![1.0, 1.0]).unwrap();
     assert_eq!(traffic(&mut replanner, 8.0), 5.0);
 }
+
+#[test]
+fn the_sites_nearest_each_limit_are_those_that_use_most_of_it() {
+    let problems = prop_oneof![
+        support::draws(5, 1..=30).prop_map(|draw| draw.problem()),
+        fleet_draws(5, 1..=9).prop_map(|draw| draw.problem())
+    ];
+    holds(300, 0.5, problems, |problem| {
+        let cuts = model::legal_cuts(&problem);
+        let plan = Plan::new(cuts.clone(), (0..problem.sites().len()).map(|site| site % cuts.len())).unwrap();
+        let meter = SiteMeter::new(&problem, &plan).unwrap();
+        let mut parts = BTreeMap::<_, Vec<f64>>::new();
+        for site in 0..plan.site_count() {
+            meter.each_strain(site, |strain| {
+                parts.entry(strain.limit).or_default().extend(Some(strain.part()).filter(|&part| part > 0.0))
+            });
+        }
+        parts.retain(|_, parts| !parts.is_empty());
+        for parts in parts.values_mut() {
+            parts.sort_by(|a, b| b.total_cmp(a));
+            parts.truncate(2);
+        }
+        let found = meter
+            .nearest_limits(2)
+            .into_iter()
+            .map(|(limit, top)| (limit, top.iter().map(|each| each.1.part()).collect()));
+        assert_eq!(found.collect::<BTreeMap<_, Vec<f64>>>(), parts);
+        parts.len() > 1
+    });
+}

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Loads, Needs};
+use super::plain::PlainMeter;
 use super::response::{Activity, Queues, Timing};
 use crate::limits::usable_part;
 use crate::sum::Sum;
@@ -65,7 +66,7 @@ impl Strain {
 }
 
 #[inline]
-fn part(used: f64, allowed: f64) -> f64 {
+pub(super) fn part(used: f64, allowed: f64) -> f64 {
     if used == 0.0 { 0.0 } else { used / allowed }
 }
 
@@ -194,6 +195,16 @@ impl<'a> SiteMeter<'a> {
         meter.trial(site, &Equipment::of(problem, site), 0).0.is_empty()
     }
 
+    /// A quicker meter for the same plan, if the problem is plain.
+    pub(super) fn plain(&self) -> Option<PlainMeter<'a>> {
+        let needs = self.profiles.iter().map(|profile| profile.shared);
+        self.problem.is_plain().then(|| PlainMeter::new(self.problem, self.choices, needs, self.usable))
+    }
+
+    pub(super) fn site_count(&self) -> usize {
+        self.choices.len()
+    }
+
     /// What a site uses.
     #[inline]
     pub fn usage(&self, site: usize) -> Usage {
@@ -212,32 +223,6 @@ impl<'a> SiteMeter<'a> {
         let responses =
             self.responses_under(site, &Equipment::of(self.problem, site), choice, &self.usage(site), 1.0);
         responses.into_vec()
-    }
-
-    /// For each limit that some site uses any of, up to so many sites that use most of it, the fullest first.
-    pub fn nearest_limits(&self, most: usize) -> Vec<(Limit, Vec<(usize, Strain)>)> {
-        let mut nearest: Vec<(Limit, Vec<(usize, Strain)>)> = Vec::new();
-        for site in 0..self.choices.len() {
-            self.each_strain(site, |strain| {
-                let index =
-                    nearest.iter().position(|(limit, _)| *limit == strain.limit).unwrap_or_else(|| {
-                        nearest.push((strain.limit, Vec::new()));
-                        nearest.len() - 1
-                    });
-                let top = &mut nearest[index].1;
-                let last_place = top.get(most.saturating_sub(1));
-                if strain.part() > last_place.map_or(0.0, |(_, last)| last.part()) {
-                    top.insert(
-                        top.partition_point(|(_, other)| other.part() >= strain.part()),
-                        (site, strain),
-                    );
-                    top.truncate(most);
-                }
-            });
-        }
-        nearest.retain(|(_, top)| !top.is_empty());
-        nearest.sort_by_key(|(limit, _)| *limit);
-        nearest
     }
 
     /// Calls `visit` with each limit that the plan must keep at a site.
@@ -377,9 +362,9 @@ impl<'a> SiteMeter<'a> {
 
     /// A site's part of CRU.
     #[inline(always)]
-    pub(super) fn fullness(&self, site: usize, usage: &Usage) -> f64 {
-        let memory = || part(usage.memory, self.problem.capacity(Resource::Memory, site));
-        let cpu = || part(usage.cpu, self.problem.capacity(Resource::Cpu, site));
+    pub(super) fn fullness(&self, equipment: &Equipment, usage: &Usage) -> f64 {
+        let memory = || part(usage.memory, equipment.memory);
+        let cpu = || part(usage.cpu, equipment.cores * equipment.relative_speed);
         match self.problem.resource() {
             Resource::Memory => memory(),
             Resource::Cpu => cpu(),

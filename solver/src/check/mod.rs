@@ -2,6 +2,8 @@
 
 mod graph;
 mod meter;
+mod nearest;
+mod plain;
 mod response;
 
 use graph::Graph;
@@ -128,7 +130,7 @@ pub(crate) fn check_with_headroom(
 /// A check that counts the sites which a plan does not fit, and does not list their faults.
 pub(crate) fn check_counting(problem: &Problem, plan: &Plan) -> Result<(Check, usize), Error> {
     let audit = audit(problem, plan, problem.headroom(), Threads::ONE, SiteFaults::Counted)?;
-    let unfit_sites = audit.unfit_sites;
+    let unfit_sites = audit.found.unfit_sites;
     Ok((audit.finish(problem, problem.headroom()), unfit_sites))
 }
 
@@ -148,24 +150,48 @@ fn audit(
     let meter = SiteMeter::with_headroom(problem, plan, headroom)?;
     let mut audit = Audit::default();
     for &(choice, site) in &meter.first_sites {
-        audit.violations.extend(meter.graph.illegalities(&plan.cuts[choice], site));
+        audit.found.violations.extend(meter.graph.illegalities(&plan.cuts[choice], site));
     }
+    let plain = meter.plain();
     let parts = threads.map(plan.site_count(), |chunk| {
         let mut part = Audit::default();
+        let mut found = Findings::default();
         for (site, &choice) in chunk.clone().zip(&plan.choices[chunk]) {
-            part.add_site(problem, &meter, site, choice as usize);
+            let (fullness, traffic) = match plain.as_ref().map(|plain| plain.read(site)) {
+                Some(reading) if reading.fits => (reading.fullness, reading.traffic),
+                _ => inspect(problem, &meter, site, choice as usize, faults, &mut found),
+            };
+            part.add_site(fullness, traffic, problem.sites().delay.get(site));
             let is_move =
                 problem.previous().is_some_and(|old| old.is_move(site, &plan.cuts[choice as usize]));
             part.moves += usize::from(is_move);
-            if faults == SiteFaults::Counted {
-                part.unfit_sites += usize::from(!part.violations.is_empty());
-                part.violations.clear();
-            }
         }
-        part
+        Audit { found, ..part }
     });
     parts.into_iter().for_each(|part| audit.append(part));
     Ok(audit)
+}
+
+/// A site's part of CRU and its traffic, by the full meter.
+#[inline(never)]
+fn inspect(
+    problem: &Problem,
+    meter: &SiteMeter,
+    site: usize,
+    choice: usize,
+    faults: SiteFaults,
+    found: &mut Findings,
+) -> (f64, f64) {
+    let equipment = Equipment::of(problem, site);
+    let usage = meter.inspect(site, &equipment, choice, &mut found.violations);
+    if problem.objective() == Objective::Cost {
+        found.bill.add(meter.bill(site, &usage));
+    }
+    if faults == SiteFaults::Counted {
+        found.unfit_sites += usize::from(!found.violations.is_empty());
+        found.violations.clear();
+    }
+    (meter.fullness(&equipment, &usage), usage.traffic)
 }
 
 /// Whether a cut holds only replicable operators, every pinned one, and all upstream of its members.
@@ -201,8 +227,14 @@ struct Audit {
     /// Each site's traffic times its delay.
     delayed: Sum,
     delays: Sum,
-    bill: Sum,
     moves: usize,
+    found: Findings,
+}
+
+/// What only the full meter finds.
+#[derive(Default)]
+struct Findings {
+    bill: Sum,
     violations: Vec<Violation>,
     /// Those whose faults were counted and not listed.
     unfit_sites: usize,
@@ -210,16 +242,12 @@ struct Audit {
 
 impl Audit {
     #[inline(always)]
-    fn add_site(&mut self, problem: &Problem, meter: &SiteMeter, site: usize, choice: usize) {
-        let usage = meter.inspect(site, &Equipment::of(problem, site), choice, &mut self.violations);
-        self.fullness.add(meter.fullness(site, &usage));
-        self.traffic.add(usage.traffic);
-        if let Some(delay) = problem.sites().delay.get(site) {
-            self.delayed.add(delay * usage.traffic);
+    fn add_site(&mut self, fullness: f64, traffic: f64, delay: Option<f64>) {
+        self.fullness.add(fullness);
+        self.traffic.add(traffic);
+        if let Some(delay) = delay {
+            self.delayed.add(delay * traffic);
             self.delays.add(delay);
-        }
-        if problem.objective() == Objective::Cost {
-            self.bill.add(meter.bill(site, &usage));
         }
     }
 
@@ -229,17 +257,17 @@ impl Audit {
         self.traffic.add_sum(more.traffic);
         self.delayed.add_sum(more.delayed);
         self.delays.add_sum(more.delays);
-        self.bill.add_sum(more.bill);
+        self.found.bill.add_sum(more.found.bill);
         self.moves += more.moves;
-        self.unfit_sites += more.unfit_sites;
-        self.violations.extend(more.violations);
+        self.found.unfit_sites += more.found.unfit_sites;
+        self.found.violations.extend(more.found.violations);
     }
 
     fn finish(mut self, problem: &Problem, headroom: f64) -> Check {
         let traffic = self.traffic.value();
         let is_over = |limit: &f64| !self.traffic.is_at_most(limit * usable_part(headroom));
         if let Some(limit) = problem.bandwidth().filter(is_over) {
-            self.violations.push(Violation::Budget { used: traffic * (1.0 + headroom), limit });
+            self.found.violations.push(Violation::Budget { used: traffic * (1.0 + headroom), limit });
         }
         let count = problem.sites().len() as f64;
         let mean_delay = self.delays.value() / count;
@@ -247,10 +275,10 @@ impl Audit {
         let cru = self.fullness.value() / count;
         let nru = problem.bandwidth().map(|budget| weighted_traffic / budget);
         let ru = nru.map(|nru| problem.compute_weight() * cru + problem.network_weight() * nru);
-        let cost = (problem.objective() == Objective::Cost).then(|| self.bill.value());
+        let cost = (problem.objective() == Objective::Cost).then(|| self.found.bill.value());
         let mut figures = Figures { ru, cru, nru, traffic, cost, moves: self.moves, objective_value: 0.0 };
         figures.objective_value =
             figures.before_moves(problem.objective()) + self.moves as f64 * problem.move_cost();
-        Check { figures, violations: self.violations }
+        Check { figures, violations: self.found.violations }
     }
 }
