@@ -52,7 +52,7 @@ pub(crate) fn diagnose(
         kept.keep(priced.table);
         return Ok(diagnosis);
     }
-    let options = gather_unwatched(problem, Extras { previous: false, cloud: false })?;
+    let options = gather_unwatched(problem, Extras::NONE)?;
     Ok(match lightest(problem, &OptionClasses::new(problem, &options)) {
         Ok((cuts, over)) => (Some(options.plan(cuts)), over),
         Err(_) => {

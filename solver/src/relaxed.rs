@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::algorithms::on_own_options;
 use crate::check::Legality;
-use crate::options::gather_unwatched;
+use crate::options::{Extras, gather_unwatched};
 use crate::settings::Watch;
 use crate::threads::Threads;
 use crate::{
@@ -24,7 +24,7 @@ pub(crate) fn around_unfit_sites(
         (trials.site, (closest.cut.clone(), closest.usage.traffic))
     });
     let closest: HashMap<usize, (Cut, f64)> = closest.into_iter().collect();
-    let mut options = gather_unwatched(problem, settings.algorithm.extras())?;
+    let mut options = gather_unwatched(problem, Extras { are_all: false, ..settings.algorithm.extras() })?;
     options.fill_in(|site| closest.get(&site).map(|(cut, traffic)| (cut, *traffic)));
 
     let watch = Watch::new(settings);

@@ -356,6 +356,15 @@ fn a_graph_with_too_many_cuts_to_list_is_pruned_or_refused() {
         let outcome = run(&parallel_chains(30, resource, capacity), Algorithm::Exact);
         assert!(outcome.status == Status::Optimal && binds(&outcome), "{resource:?}");
     }
+    // A deadline that rules nothing out does not get in the way.
+    let free = parallel_chains(30, Resource::Memory, 1e3);
+    let application = free.application();
+    let sources = application.sources().iter().map(|source| source.clone().message_size(1.0));
+    let sink = application.sinks()[0].clone().deadline(1e3);
+    let timed = Application::new(sources, application.operators().to_vec(), [sink]).unwrap();
+    let timed = like(&free, timed, free.sites().clone());
+    assert_close(objective(&run(&timed, Algorithm::Exact)), objective(&run(&free, Algorithm::Exact)), 1e-9);
+
     let error = solve(&parallel_chains(200, Resource::Both, 40.0), &Settings::default()).unwrap_err();
     assert!(
         error.kind == ErrorKind::TooLarge && error.message.contains("too wide: at site \"0\""),

@@ -84,6 +84,7 @@ impl Algorithm {
         Extras {
             previous: self.entry().previous != PreviousPlan::Ignored,
             cloud: matches!(self, Self::Cloud | Self::Rcs),
+            are_all: self == Self::Cloud,
         }
     }
 }

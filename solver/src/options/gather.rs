@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use fogcut_words::quoted;
+use fogcut_words::{count, quoted};
 use hashbrown::HashMap;
 use pulp::{Simd, WithSimd};
 
 use super::kernel::{Kernel, Priced, Terms};
 use super::kind::{Kind, KindKey, Kinds};
 use super::listing::{Effort, Unlisted, list_cuts};
-use super::measure::Measure;
+use super::measure::{COST_AND_TRAFFIC, Measure};
 use super::menu::Menu;
 use super::store::{CutIds, Entry, Shelf, SiteOptions, Stay};
 use crate::check::Legality;
@@ -36,6 +36,12 @@ pub(crate) struct Extras {
     pub previous: bool,
     /// The smallest legal cut.
     pub cloud: bool,
+    /// Whether these are all that it is offered, so that nothing need be listed.
+    pub are_all: bool,
+}
+
+impl Extras {
+    pub const NONE: Self = Self { previous: false, cloud: false, are_all: false };
 }
 
 pub(crate) fn gather(
@@ -47,7 +53,7 @@ pub(crate) fn gather(
     let mut options = without_entries(problem, extras);
     let kinds = Kinds::new(problem);
     let census = Census::new(&kinds, threads);
-    let menus = shared_menus(&kinds, &census, &mut options.cuts, watch)?;
+    let menus = shared_menus(&kinds, &census, extras, &mut options.cuts, watch)?;
     let alone: usize =
         census.kinds.iter().zip(&menus).filter(|(_, menu)| menu.is_none()).map(|(kind, _)| kind.1).sum();
     let shared = Shared {
@@ -155,11 +161,20 @@ struct SharedMenu<'a> {
 fn shared_menus<'a>(
     kinds: &'a Kinds,
     census: &Census,
+    extras: Extras,
     cuts: &mut CutIds,
     watch: &Watch,
 ) -> Result<Vec<Option<Box<SharedMenu<'a>>>>, Halt> {
     let mut effort = Effort::new(watch);
     let mut menu_for = |&(key, sites): &(KindKey, usize)| {
+        if extras.are_all {
+            let kind = kinds.kind(key);
+            return Ok(Some(Box::new(SharedMenu {
+                menu: Menu::new(&kind, Vec::new()),
+                kind,
+                ids: Vec::new(),
+            })));
+        }
         if sites < FEWEST_TO_SHARE || cuts.list.len() > limits::OPTION_CUTS / 2 {
             return Ok(None);
         }
@@ -341,18 +356,45 @@ fn own_menu<'a>(
     let problem = shared.kinds.problem;
     let kind = shared.kinds.kind(shared.kinds.key(site));
     let flows = problem.application().flows(&problem.source_rates([site]));
-    let measures = Measure::for_a_site(&kind, &flows, terms);
-    match list_cuts(&kind, &measures, effort.allow(shared.work_for_a_menu)) {
-        Ok(cuts) => {
-            let menu = Menu::new(&kind, cuts);
-            Ok((kind, menu))
-        }
+    let untimed = kind.without_deadlines();
+    let measures = Measure::for_a_site(&untimed, &flows, terms);
+    let mut menu_by = |listed_for: &Kind, measures: &[Measure]| match list_cuts(
+        listed_for,
+        measures,
+        effort.allow(shared.work_for_a_menu),
+    ) {
+        Ok(cuts) => Ok(Menu::new(&kind, cuts)),
         Err(Unlisted::Stopped(stop)) => Err(Halt::Stopped(stop)),
-        Err(Unlisted::TooMany) => Err(Halt::Failed(Error::too_large(format!(
-            "the application is too wide: at site {}, too many of its cuts trade one limit against another to list \
-             them. Merge or pin some parallel operators, or use the `highs` algorithm, which lists no cuts unless \
-             there are deadlines",
-            quoted(problem.sites().name(site))
-        )))),
+        Err(Unlisted::TooMany) => {
+            Err(Halt::Failed(too_wide(problem, site, measures.len(), listed_for.has_deadlines())))
+        }
+    };
+    // Each limit that cuts are compared on keeps many more of them. If those that are best without it all fit, no other
+    // is needed.
+    let mut kernel = Kernel::new(problem);
+    let mut menu = menu_by(&untimed, &measures[..COST_AND_TRAFFIC])?;
+    if measures.len() > COST_AND_TRAFFIC && !kernel.all_fit(&menu, terms) {
+        menu = menu_by(&untimed, &measures)?;
     }
+    if kind.has_deadlines() && !kernel.all_fit(&menu, terms) {
+        menu = menu_by(&kind, &Measure::for_a_site(&kind, &flows, terms))?;
+    }
+    Ok((kind, menu))
+}
+
+#[cold]
+fn too_wide(problem: &Problem, site: usize, measures: usize, is_for_deadlines: bool) -> Error {
+    let against = match (is_for_deadlines, measures > COST_AND_TRAFFIC) {
+        (true, _) => "cost, traffic and time to a deadline",
+        (false, true) => "cost, traffic and the site's limits",
+        (false, false) => "cost and traffic",
+    };
+    let has_deadlines = problem.application().deadlines().next().is_some();
+    let other_way = if has_deadlines { "" } else { ", or use the `highs` algorithm, which lists no cuts" };
+    Error::too_large(format!(
+        "the application is too wide: at site {}, too many of its cuts trade {against} against one another to list them \
+         for {}. Merge or pin some parallel operators{other_way}",
+        quoted(problem.sites().name(site)),
+        count(problem.sites().len(), "site")
+    ))
 }

@@ -201,6 +201,14 @@ impl Kernel {
         is_sure
     }
 
+    /// Whether every cut of a menu surely fits a site.
+    pub fn all_fit(&mut self, menu: &Menu, terms: &Terms) -> bool {
+        self.price(pulp::Scalar::new(), menu, terms);
+        let is_in_time =
+            |index: usize| self.rows[index / BATCH].lateness[index % BATCH] <= self.surely_in_time;
+        (0..menu.cuts.len()).all(|index| self.priced(index).cost.is_finite() && is_in_time(index))
+    }
+
     /// Works out every cut's figures.
     #[inline(always)]
     pub fn price<S: Simd>(&mut self, simd: S, menu: &Menu, terms: &Terms) {

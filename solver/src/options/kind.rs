@@ -115,6 +115,14 @@ impl<'a> Kinds<'a> {
 }
 
 impl Kind<'_> {
+    pub(super) fn has_deadlines(&self) -> bool {
+        !self.paths.local.is_empty() || self.paths.timed_edges().next().is_some()
+    }
+
+    pub(super) fn without_deadlines(&self) -> Self {
+        Self { paths: Paths::default(), ..self.clone() }
+    }
+
     /// The same kind with all the hardware that it lacks, unless it lacks none.
     pub fn fully_equipped(&self) -> Option<Self> {
         self.ruled_out.operators().next().map(|_| Self { ruled_out: Cut::default(), ..self.clone() })

@@ -8,6 +8,9 @@ use crate::{NodeId, Objective, Resource, SitePrices};
 /// The listing's sums round otherwise than the kernel's, which alone decides whether a cut fits.
 const ROOM_FOR_ROUNDING: f64 = 1.0 + 1e-9;
 
+/// How many of [a site's own measures](Measure::for_a_site) come before its other limits.
+pub(super) const COST_AND_TRAFFIC: usize = 2;
+
 /// A figure of a cut, of which less is better: a weighted sum of what it uses under some flows.
 #[derive(Clone, Copy)]
 pub(crate) struct Measure<'a> {
@@ -68,7 +71,7 @@ impl<'a> Measure<'a> {
             let (most, matters_below_it) = if measure.weights.memory > 0.0 {
                 (terms.most_memory, false)
             } else if measure.weights.cpu > 0.0 {
-                (terms.most_cpu, has_deadlines(kind))
+                (terms.most_cpu, kind.has_deadlines())
             } else {
                 (terms.most_traffic, true)
             };
@@ -114,10 +117,6 @@ impl<'a> Measure<'a> {
     }
 }
 
-fn has_deadlines(kind: &Kind) -> bool {
-    !kind.paths.local.is_empty() || kind.paths.timed_edges().next().is_some()
-}
-
 fn is_cpu_limited(kind: &Kind) -> bool {
-    kind.problem.resource().includes(Resource::Cpu) || has_deadlines(kind)
+    kind.problem.resource().includes(Resource::Cpu) || kind.has_deadlines()
 }

@@ -56,7 +56,7 @@ use crate::{Error, Problem, Settings};
 /// # Errors
 /// The application is too wide, or the options are past [`limits::OPTIONS`](crate::limits::OPTIONS).
 pub fn site_options(problem: &Problem) -> Result<SiteOptions, Error> {
-    gather_unwatched(problem, Extras { previous: true, cloud: false })
+    gather_unwatched(problem, Extras { previous: true, ..Extras::NONE })
 }
 
 /// The options, however long they take.
