@@ -66,7 +66,7 @@ pub(crate) fn price_factor(unit: &str) -> Result<f64, String> {
         return Ok(1.0);
     }
     Err(format!(
-        "unknown unit {}; a price is a plain number, perhaps with a currency such as € or USD",
+        "unknown unit {}; a price is for 1 GB or 1 hour, as a plain number, perhaps with a currency such as € or USD",
         quoted(unit)
     ))
 }
@@ -112,8 +112,8 @@ const RATES: &str = "a rate, such as kB/s, MiB/s or Mbit/s";
 pub(crate) fn message_factor(unit: &str) -> Option<f64> {
     let unit: String =
         unit.to_lowercase().replace(" per ", "/").replace("_per_", "/").split_whitespace().collect();
-    let (things, seconds) = if unit == "hz" { ("msg", 1.0) } else { per_time(&unit)? };
-    matches!(things.trim_end_matches('s'), "msg" | "message" | "event" | "record" | "tuple")
+    let (things, seconds) = if unit == "hz" || unit == "fps" { ("msg", 1.0) } else { per_time(&unit)? };
+    matches!(things.trim_end_matches('s'), "msg" | "message" | "event" | "record" | "tuple" | "frame")
         .then(|| seconds.recip())
 }
 

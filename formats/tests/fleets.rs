@@ -137,3 +137,48 @@ fn a_deadline_needs_its_figures_and_warns_of_an_inherited_size() {
     let sized = graph.replace("speed = 1e6", "speed = 1e6, message_size = 50");
     assert!(!warnings(&read_graph(&sized, table, "message_size = 9").unwrap()).contains(inherited));
 }
+
+#[test]
+fn a_price_for_anything_but_a_gigabyte_is_refused() {
+    let priced = |heading: &str| {
+        read(
+            &format!("name,capacity,rate,{heading}\na,1,1,2\n"),
+            &format!("objective = 'cost'\n[columns]\nprice_per_gb = '{heading}'"),
+        )
+    };
+    for heading in ["Price per MB", "EUR/MB", "price_per_tb", "Cents per GB", "Price ($/MB)"] {
+        assert_refused(priced(heading), "a price is for 1 GB");
+    }
+    for heading in ["Price per GB", "Tariff", "Data (EUR/GB)"] {
+        assert_eq!(priced(heading).unwrap().problem.sites().at(0).price_per_gb, Some(2.0));
+    }
+    let blank = read("name,capacity,rate,price_per_gb\na,1,1,2\nb,1,1,\n", "objective = 'cost'").unwrap();
+    assert!(warnings(&blank).contains("sending is free at \"b\""));
+}
+
+#[test]
+fn frames_are_messages_and_a_count_with_no_unit_is_doubted() {
+    let camera = |heading: &str| {
+        read(
+            &format!("name,capacity,{heading}\na,1e9,10\n"),
+            &format!("[columns]\n'rate.camera [c1]' = '{heading}'"),
+        )
+        .unwrap()
+    };
+    assert_eq!(camera("Cam fps").problem.sites().rates(), [20_000.0]);
+    assert!(warnings(&camera("Cam msgs")).contains("Is msgs/s missing?"));
+    assert!(warnings(&read("name,capacity,rate.power\na,4,1e6\n", "").unwrap()).contains("memory is tiny"));
+}
+
+#[test]
+fn tags_that_seem_to_say_the_opposite_of_how_they_are_read_are_doubted() {
+    let graph = GRAPH.replace("speed = 1e6", "speed = 1e6, needs = ['gpu']");
+    let doubts = |cell: &str| {
+        warnings(
+            &read_graph(&graph, &format!("name,capacity,rate,has\na,1,1,gpu\nb,1,1,{cell}\n"), "").unwrap(),
+        )
+    };
+    assert!(doubts("no GPU").contains("read as having \"gpu\""));
+    assert!(["gpu/tpu", "[gpu]", "gup"].iter().all(|cell| doubts(cell).contains("read as lacking \"gpu\"")));
+    assert!(["tpu", "no-gpu", "gpu tpu"].iter().all(|cell| !doubts(cell).contains("read as")));
+}

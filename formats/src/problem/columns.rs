@@ -17,6 +17,12 @@ const MOST_WORDS: usize = 8;
 const FILLERS: [&str; 10] =
     ["gateway", "site", "total", "size", "count", "number", "num", "of", "speed", "data"];
 
+/// Words that show a price not to be for a gigabyte, or not in a currency's main unit.
+const OTHER_PRICE_WORDS: [&str; 18] = [
+    "kb", "mb", "tb", "kib", "mib", "gib", "tib", "byte", "kilobyte", "megabyte", "terabyte", "kbit", "mbit",
+    "gbit", "cent", "cents", "ct", "pence",
+];
+
 /// The key of a source's rate is this and the source's name.
 pub(super) const SOURCE_PREFIX: &str = "rate.";
 
@@ -123,8 +129,12 @@ impl Key {
             bracketed.or_else(trailing).unwrap_or((heading, if is_rate { heading } else { "" }));
         let is_multiple =
             matches!(words(label).last().as_deref(), Some("k" | "m" | "1000" | "thousand" | "million"));
+        // Nor may a price for a megabyte, or in cents, be read as one for a gigabyte.
+        let is_other_price =
+            self == Self::PricePerGb && words(label).any(|word| OTHER_PRICE_WORDS.contains(&word.as_str()));
         let label = label.trim_end().strip_suffix(" in").unwrap_or(label);
-        let unit = if is_multiple { heading } else { unit }.trim().trim_start_matches("in ");
+        let unit =
+            if is_multiple || is_other_price { heading } else { unit }.trim().trim_start_matches("in ");
         // Headings are often all in lower case, and memory is never counted in bits.
         let is_bytes = self == Self::Capacity && matches!(unit, "kb" | "mb" | "gb" | "tb");
         (label.to_owned(), if is_bytes { unit.to_uppercase() } else { unit.to_owned() })
@@ -308,7 +318,9 @@ impl FromStr for ColumnMap {
                 map.by_source.insert(source.to_owned(), heading.trim().to_owned());
                 continue;
             }
-            let key = by_name("key", &key.to_lowercase(), &Key::ALL, Key::name).map_err(ParseError)?;
+            let key = by_name("key", &key.to_lowercase(), &Key::ALL, Key::name).map_err(|cause| {
+                ParseError(format!("{cause} (one source's rate is {SOURCE_PREFIX}SOURCE)"))
+            })?;
             map.set(key, heading.trim());
         }
         Ok(map)

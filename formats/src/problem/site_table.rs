@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 use fogcut_solver::{Objective, Resource, Site, Sites};
-use fogcut_words::some_of;
+use fogcut_words::{quoted, some_of};
 
-use super::columns::{ColumnMap, Key, after_source_prefix};
+use super::columns::{ColumnMap, Key, SOURCE_PREFIX, after_source_prefix};
 use super::layout::{self, Layout, Remedy, Wanted};
 use super::loads::Loads;
 use super::shape::ProblemShape;
@@ -93,7 +93,12 @@ impl<'a> SiteTable<'a> {
         }
         let mut error = self.table.error("");
         let header = self.table.header.clone();
+        let several_sources = self.file.sources.get(..2).filter(|_| missing.contains(&Key::Rate));
+        let example = several_sources.map(|sources| quoted(&format!("{SOURCE_PREFIX}{}", sources[0].name.0)));
         error.message += &layout::advice(&missing, &header, &self.guess(), remedy);
+        error.message.extend(example.map(|key| {
+            format!("\n\nFor a rate for each source, use keys or headings such as {key} in place of rate.")
+        }));
         Err(error)
     }
 

@@ -18,7 +18,7 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_t
         ];
         warnings.extend(unchanged.iter().filter(|entry| entry.1).map(|(key, _)| is_assumed(key)));
     }
-    warnings.extend(fleet_warnings::about(problem));
+    warnings.extend(fleet_warnings::about(file, problem, loads));
     warnings.extend(forgotten_units(problem));
     warnings
 }

@@ -165,8 +165,7 @@ impl<'a> Matcher<'a> {
                 quoted(counter)
             ));
         }
-        let names_the_site = self.site_label.as_deref().is_some_and(|label| folded(label) == SOURCE_LABEL);
-        let source_name = series.label(SOURCE_LABEL).filter(|_| !names_the_site).unwrap_or("").to_owned();
+        let source_name = self.source_name_in(&series).to_owned();
         let can_be_rated = !source_name.is_empty() && self.sources.len() <= limits::RATED_SOURCES;
         let source = can_be_rated.then(|| source_named(self.sources, &source_name)).flatten();
         // Where the sources share each site's stream, parts of it under other names just add up.
@@ -188,6 +187,17 @@ impl<'a> Matcher<'a> {
         known.insert(identity, self.lanes.len());
         self.lanes.push(Lane { target: Target { site, source }, series });
         Ok(Some(self.lanes.len() - 1))
+    }
+
+    /// The text that should be a source's name, or nothing. Where sites have a rate for each source, any label that
+    /// names one will do, such as `sensor`.
+    fn source_name_in<'s>(&self, series: &'s Series) -> &'s str {
+        let site_label = self.site_label.as_deref().map(folded);
+        let mut labels = series.labels.iter().filter(|(key, _)| Some(folded(key)) != site_label);
+        let headed = labels.clone().find(|(key, _)| folded(key) == SOURCE_LABEL);
+        let naming =
+            || labels.find(|(_, value)| self.sites.has_source_rates() && self.sources.contains(value));
+        headed.or_else(naming).map_or("", |(_, value)| value)
     }
 
     fn is_selected(&mut self, series: &Series) -> bool {
