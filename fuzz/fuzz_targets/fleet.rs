@@ -29,10 +29,14 @@ fn tags(input: &mut Unstructured) -> Result<Vec<String>> {
 
 fn application(input: &mut Unstructured) -> Result<Option<Application>> {
     let mut names: Vec<String> = (0..SOURCES).map(|index| format!("in{index}")).collect();
-    let sources = names.iter().map(|name| Ok(Source::new(name).message_size(positive(input)?))).collect::<Result<Vec<_>>>()?;
+    let sources = names
+        .iter()
+        .map(|name| Ok(Source::new(name).message_size(positive(input)?)))
+        .collect::<Result<Vec<_>>>()?;
     let mut operators = Vec::new();
     for index in 0..input.int_in_range(1..=5)? {
-        let mut edge = || Ok(Input::from((input.choose(&names)?.as_str(), *input.choose(&[1.0, 0.5, 0.3, 0.0])?)));
+        let mut edge =
+            || Ok(Input::from((input.choose(&names)?.as_str(), *input.choose(&[1.0, 0.5, 0.3, 0.0])?)));
         let edges = [edge()?, edge()?];
         let kind = input.int_in_range(0..=15)?;
         let mut operator = Operator::new(format!("o{index}"), edges.into_iter().take(1 + kind % 2))
@@ -47,8 +51,13 @@ fn application(input: &mut Unstructured) -> Result<Option<Application>> {
         operators.push(operator);
         names.push(format!("o{index}"));
     }
-    let unread = names.iter().filter(|name| operators.iter().flat_map(|each| &each.inputs).all(|edge| edge.from != **name));
-    let mut sinks = [Sink::new("out", unread.cloned()), Sink::new("tap", [input.choose(&names)?.clone()]).local(input.ratio(1, 4)?)];
+    let unread = names
+        .iter()
+        .filter(|name| operators.iter().flat_map(|each| &each.inputs).all(|edge| edge.from != **name));
+    let mut sinks = [
+        Sink::new("out", unread.cloned()),
+        Sink::new("tap", [input.choose(&names)?.clone()]).local(input.ratio(1, 4)?),
+    ];
     for sink in &mut sinks {
         sink.deadline = maybe(input)?.map(|seconds| 10.0 * seconds);
     }
@@ -63,7 +72,8 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
         let name = index.to_string();
         let rates: [f64; SOURCES] = [figure(input)?, figure(input)?];
         let has = tags(input)?;
-        let site = if input.ratio(1, 5)? { Site::new(&name, rates[0]) } else { Site::by_source(&name, &rates) };
+        let site =
+            if input.ratio(1, 5)? { Site::new(&name, rates[0]) } else { Site::by_source(&name, &rates) };
         let mut site = site.capacity(20.0 * figure(input)?).cores(20.0 * figure(input)?).has(&has);
         site.relative_speed = maybe(input)?;
         site.uplink = maybe(input)?.map(|rate| 4.0 * rate);

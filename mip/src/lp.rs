@@ -31,7 +31,8 @@ impl<'a> Sum<'a> {
 
     /// Ends it as a row.
     fn end(mut self, constant: f64, relation: &str, limit: f64) -> io::Result<()> {
-        if constant != 0.0 {
+        // A row needs a term, even that of a site which no cut fits.
+        if constant != 0.0 || self.terms == 1 {
             self.add(constant, ONE)?;
         }
         writeln!(self.out, " {relation} {limit:?}")

@@ -3,7 +3,7 @@
 use crate::check::check_counting;
 use crate::{Cut, Error, Figures, Plan, Problem, Violation};
 
-/// A plan in which every site runs the same cut, whether or not it fits.
+/// A plan's figures, and how far it is from keeping the limits.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Baseline {
@@ -33,7 +33,15 @@ impl Baseline {
     }
 
     fn everywhere(problem: &Problem, cut: &Cut) -> Result<Self, Error> {
-        let (report, unfit_sites) = check_counting(problem, &Plan::everywhere(cut, problem.sites().len()))?;
+        Self::of(problem, &Plan::everywhere(cut, problem.sites().len()))
+    }
+
+    /// Any plan of legal cuts.
+    ///
+    /// # Errors
+    /// As for [`check`](crate::check).
+    pub fn of(problem: &Problem, plan: &Plan) -> Result<Self, Error> {
+        let (report, unfit_sites) = check_counting(problem, plan)?;
         let is_over_budget = report.violations.iter().any(|fault| matches!(fault, Violation::Budget { .. }));
         Ok(Self { figures: report.figures, unfit_sites, is_over_budget })
     }

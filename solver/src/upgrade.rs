@@ -4,10 +4,14 @@
 //! what it takes off that site's best cost plus priced traffic. The best sites by that measure are upgraded, and a solve
 //! confirms the total. The same figures give a Lagrangian bound on what any other choice of sites could save.
 
+use fogcut_words::{quoted, suggestion};
+use hashbrown::HashMap;
+
 use crate::knapsack::lagrangian_bound;
 use crate::sum::Sum;
 use crate::{
-    Error, OPTIMAL_GAP, Objective, Outcome, Problem, Settings, Site, SiteOptions, Sites, site_options, solve,
+    Error, OPTIMAL_GAP, Objective, Outcome, Problem, Settings, Site, SiteMeter, SiteOptions, Sites,
+    site_options, solve,
 };
 
 /// An upgrade lowers the price, which can change the ranking, so it is ranked up to this many times.
@@ -29,6 +33,30 @@ pub struct Hardware {
     pub price_per_gb: Option<f64>,
     /// Tags, besides those that it has.
     pub has: Vec<String>,
+}
+
+impl Hardware {
+    /// What seems amiss with it for a problem, in words.
+    pub fn doubts(&self, problem: &Problem) -> Vec<String> {
+        let needs = || problem.application().operators().iter().flat_map(|operator| &operator.needs);
+        let is_known = |tag: &&String| {
+            let mut known = needs().chain(problem.sites().tags.lists().flatten());
+            known.any(|other| other.eq_ignore_ascii_case(tag))
+        };
+        let unknown = |tag: &String| {
+            format!("no operator needs {}{}", quoted(tag), suggestion(tag, needs().map(String::as_str)))
+        };
+        let mut doubts: Vec<String> = self.has.iter().filter(|tag| !is_known(tag)).map(unknown).collect();
+        let sites = problem.sites();
+        for (key, new, old) in
+            [("capacity", self.capacity, &sites.capacity.0), ("uplink", self.uplink, &sites.uplink.0)]
+        {
+            if new.is_some_and(|new| !old.is_empty() && old.iter().all(|&old| new < old)) {
+                doubts.push(format!("the new {key} is less than every site has now. Is a unit missing?"));
+            }
+        }
+        doubts
+    }
 }
 
 /// What upgrading one site is worth.
@@ -108,6 +136,7 @@ pub fn upgrade(
     let options = [site_options(problem)?, site_options(&all_upgraded)?];
     let before = solve(problem, settings)?;
 
+    let relaxed = relaxed_options(problem, &before)?;
     let mut price = match price_of(&before) {
         Some(price) => price,
         None => price_of(&solve(&all_upgraded, settings)?).unwrap_or(0.0),
@@ -116,7 +145,7 @@ pub fn upgrade(
     let mut lower_bound: f64 = 0.0;
     let mut tried: Vec<Vec<bool>> = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let ranking = ranking(&options, price);
+        let ranking = ranking(&options, price, &relaxed);
         let chosen = count.min(ranking.len());
         let mut is_chosen = vec![false; problem.sites().len()];
         ranking[..chosen].iter().for_each(|candidate| is_chosen[candidate.site] = true);
@@ -162,23 +191,48 @@ fn upgraded(problem: &Problem, hardware: &Hardware, is_chosen: &[bool]) -> Resul
     problem.clone().into_builder().sites(sites).build()
 }
 
+/// The cost and traffic of each unfit site under a relaxed plan.
+fn relaxed_options(problem: &Problem, outcome: &Outcome) -> Result<HashMap<usize, (f64, f64)>, Error> {
+    let Some((why, solution)) = outcome.infeasibility.as_ref().zip(outcome.solution.as_ref()) else {
+        return Ok(HashMap::new());
+    };
+    let meter = SiteMeter::new(problem, &solution.plan)?;
+    let option = |site: usize| {
+        let usage = meter.usage(site);
+        (site, (problem.site_prices(site).of(&usage), usage.traffic))
+    };
+    Ok(why.sites.iter().map(|unfit| option(unfit.site)).collect())
+}
+
+fn worth(cost: f64, traffic: f64, price: f64) -> f64 {
+    if price.is_infinite() { traffic } else { cost + price * traffic }
+}
+
 /// The worth of a site's best option at a price, and its cost and traffic. All are infinite if it has none.
 fn best_option(options: &SiteOptions, site: usize, price: f64) -> [f64; 3] {
-    let worth = |cost: f64, traffic: f64| if price.is_infinite() { traffic } else { cost + price * traffic };
-    let all =
-        options.at(site).map(|option| [worth(option.cost, option.traffic), option.cost, option.traffic]);
+    let all = options
+        .at(site)
+        .map(|option| [worth(option.cost, option.traffic, price), option.cost, option.traffic]);
     all.min_by(|a, b| a[0].total_cmp(&b[0])).unwrap_or([f64::INFINITY; 3])
 }
 
-fn ranking([now, upgraded]: &[SiteOptions; 2], price: f64) -> Vec<Candidate> {
+/// The sites that no cut fits now come first, by what they would save on their `relaxed` cuts.
+fn ranking(
+    [now, upgraded]: &[SiteOptions; 2],
+    price: f64,
+    relaxed: &HashMap<usize, (f64, f64)>,
+) -> Vec<Candidate> {
     let candidate = |site: usize| {
-        let saving = best_option(now, site, price)[0] - best_option(upgraded, site, price)[0];
+        let after = best_option(upgraded, site, price)[0];
+        let saving = best_option(now, site, price)[0] - after;
+        let on_relaxed =
+            relaxed.get(&site).map_or(0.0, |&(cost, traffic)| worth(cost, traffic, price) - after);
         // It is NaN at a site that no cut fits either way.
-        (saving > 0.0).then_some(Candidate { site, saving })
+        (saving > 0.0).then_some((Candidate { site, saving }, on_relaxed))
     };
-    let mut ranking: Vec<Candidate> = (0..now.site_count()).filter_map(candidate).collect();
-    ranking.sort_by(|a, b| b.saving.total_cmp(&a.saving));
-    ranking
+    let mut ranking: Vec<(Candidate, f64)> = (0..now.site_count()).filter_map(candidate).collect();
+    ranking.sort_by(|a, b| b.0.saving.total_cmp(&a.0.saving).then(b.1.total_cmp(&a.1)));
+    ranking.into_iter().map(|(candidate, _)| candidate).collect()
 }
 
 /// The bound that a price proves, given that no choice of sites is better at that price than this one.

@@ -64,6 +64,9 @@ pub fn show_money(amount: f64) -> String {
 
 /// A fraction as a percentage, to that many significant digits.
 pub fn show_percent(fraction: f64, digits: usize) -> String {
+    if fraction == f64::INFINITY {
+        return "∞".into();
+    }
     format!("{}%", show_number(100.0 * fraction, digits))
 }
 

@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fogcut_benches::PREVIOUS_PLAN;
 use fogcut_formats::answers::GenerateAnswer;
 use fogcut_formats::units::Dimension;
 use fogcut_generators::{Family, Instance, PAPER_DEVICE_RATE, Recipe, Shape};
+use fogcut_solver::Error;
 use fogcut_words::{count, show_number, show_rate};
 
 use crate::options::{one_of, quantity};
@@ -62,6 +63,10 @@ pub fn run(args: Args) -> Result<Exit> {
     recipe.operators = args.operators;
     recipe.application = args.application.map(fogcut_formats::read_application).transpose()?;
     if let Some(path) = &args.site_table {
+        ensure!(
+            args.family != Family::Fleet,
+            Error::invalid("fleet draws its own sites, so it takes no --site-table")
+        );
         let (sites, warnings) = fogcut_formats::read_sites(path, Some(PAPER_DEVICE_RATE))?;
         warnings.iter().for_each(terminal::warn);
         recipe.site_table = Some(sites);

@@ -34,7 +34,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[group(required = true, multiple = true)]
 struct HardwareArgs {
-    /// The memory, cores, speed and tags of this site. The flags below take the place of any of them
+    /// The memory, cores and speed of this site, and its tags besides a site's own. The flags below go first
     #[arg(long, value_name = "SITE", help_heading = HEADING)]
     like: Option<String>,
     /// Its memory, such as "16 GiB"
@@ -82,6 +82,7 @@ impl HardwareArgs {
 pub fn run(args: Args) -> Result<Exit> {
     let problem = args.load.apply(args.problem.read_on(args.search.threads())?)?.problem;
     let hardware = args.hardware.hardware(&problem)?;
+    hardware.doubts(&problem).iter().for_each(terminal::warn);
     let settings = args.search.settings();
     let spinner = terminal::progress(None).with_message("ranking");
     let found = upgrade(&problem, &hardware, args.count as usize, &settings)

@@ -75,6 +75,15 @@ fn every_unfit_site_is_named_and_the_others_are_still_planned() {
     assert_eq!(relaxed["status"], "relaxed");
     assert_eq!(relaxed["placements"][1], json!({ "fog": ["<detect>"], "sites": ["gate"] }));
     desk.expect(1, "fogcut verify unfit.toml plan.json");
+    desk.expect(0, "fogcut solve unfit.toml --relax --report plan.html");
+    assert_eq!(desk.read("plan.html").matches("it does not fit 12 sites").count(), 2);
+    desk.expect(0, "fogcut export unfit.toml --format lp -o model.lp && glpsol --lp model.lp");
+    desk.write("dearest.toml", desk.read("unfit.toml").replace("\"slow7\",", "\"slow7\", price_per_gb = 2,"));
+    assert_eq!(desk.json("fogcut upgrade dearest.toml --count 1 --has gpu")["upgraded"], json!(["slow7"]));
+    assert_has(
+        &desk.expect(0, "fogcut upgrade unfit.toml --count 1 --has gup").err,
+        "no operator needs \"gup\"",
+    );
     let mended = desk.json("fogcut upgrade unfit.toml --count 12 --has gpu");
     assert_eq!(
         (&mended["before"]["unfit_sites"], &mended["after"]["status"]),
@@ -99,6 +108,8 @@ fn a_trace_may_give_each_source_or_each_site_s_total() {
     let steps = &desk.json("fogcut replay small.toml long.csv --fill zero")["steps"];
     assert_eq!([&steps[0]["traffic"], &steps[1]["traffic"]], [1e5, 4e5]);
     assert_eq!(desk.json("fogcut solve small.toml --peaks long.csv --fill zero")["traffic"], 5e5);
+    desk.write("sensors.csv", desk.read("long.csv").replace("source", "sensor"));
+    assert_eq!(desk.json("fogcut solve small.toml --peaks sensors.csv --fill zero")["traffic"], 5e5);
     desk.write("typo.csv", "time,site,source,value\n1,gate,camra,5\n");
     assert_has(&desk.expect(2, "fogcut replay small.toml typo.csv").err, "did you mean \"camera\"");
 

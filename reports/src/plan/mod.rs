@@ -27,10 +27,8 @@ pub fn report(problem: &Problem, title: &str, outcome: &Outcome) -> Result<Repor
         .map(|solution| format!(": {}", problem.objective().describe(&solution.figures)));
     report.text(format!("{}{}. The problem has {size}.", outcome.headline(), score.unwrap_or_default()));
     if problem.headroom() > 0.0 {
-        report.text(format!(
-            "The limits allow for rates up to {} higher.",
-            show_percent(problem.headroom(), 4)
-        ));
+        report
+            .text(format!("Every limit is judged at rates {} higher.", show_percent(problem.headroom(), 4)));
     }
     for advice in advise(problem, outcome.solution.as_ref().map(|solution| &solution.plan)) {
         report.text(format!("Warning: {}.", advice.describe(problem)));
@@ -65,12 +63,18 @@ fn why_no_plan(report: &mut Report, problem: &Problem, outcome: &Outcome) {
 
 fn saving(report: &mut Report, problem: &Problem, solution: &Solution) -> Result<(), Error> {
     let objective = problem.objective();
+    let faults = |plan: &Baseline| plan.describe_faults().unwrap_or_else(|| "none".into());
     let own = solution.figures.before_moves(objective);
     let row = |name: &str, figures: &Figures, saving: String, faults: String| {
         let value = objective.describe_amount(figures.before_moves(objective));
         vec![name.to_owned(), value, saving, show_rate(figures.traffic), show_percent(figures.cru, 3), faults]
     };
-    let mut rows = vec![row("This plan", &solution.figures, String::new(), String::new())];
+    let mut rows = vec![row(
+        "This plan",
+        &solution.figures,
+        String::new(),
+        faults(&Baseline::of(problem, &solution.plan)?),
+    )];
     for (name, baseline) in [
         ("All cloud", Baseline::all_cloud(problem)?),
         ("All at the site", Baseline::all_at_the_site(problem)?),
@@ -81,12 +85,7 @@ fn saving(report: &mut Report, problem: &Problem, solution: &Solution) -> Result
         } else {
             "nothing".into()
         };
-        rows.push(row(
-            name,
-            &baseline.figures,
-            saving,
-            baseline.describe_faults().unwrap_or_else(|| "none".into()),
-        ));
+        rows.push(row(name, &baseline.figures, saving, faults(&baseline)));
     }
     report.heading("What it saves");
     let header = ["Plan", "Objective", "This plan saves", "Traffic", "Mean capacity in use", "Limits broken"];

@@ -1,6 +1,7 @@
 //! What things cost: in money, and in whatever a problem minimises.
 
 use super::{Objective, Problem, Resource};
+use crate::Usage;
 
 const HOURS_IN_A_MONTH: f64 = 730.0;
 /// The gigabytes that a byte a second comes to in an hour.
@@ -30,6 +31,16 @@ pub struct SitePrices {
     pub cloud_cpu: f64,
     /// A byte a second that it sends.
     pub traffic: f64,
+}
+
+impl SitePrices {
+    /// What a site that uses so much adds to the objective.
+    pub(crate) fn of(&self, usage: &Usage) -> f64 {
+        self.memory * usage.memory
+            + self.cpu * usage.cpu
+            + self.cloud_cpu * usage.cloud_cpu
+            + self.traffic * usage.traffic
+    }
 }
 
 impl Problem {
