@@ -1,7 +1,6 @@
 //! Builds a small fleet whose sites differ, solves it, and compares with brute force.
 #![no_main]
 
-#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../solver/tests/support/fleet_reference.rs"]
 mod fleet_reference;
 #[expect(dead_code, reason = "the tests use the rest")]
