@@ -14,7 +14,7 @@ pub(super) const WINDOW: usize = 16;
 fn cell_ends(bytes: &[u8; SEARCHED], delimiter: u8) -> u64 {
     let mut mask = 0;
     for (index, &lanes) in bytes.as_chunks::<16>().0.iter().enumerate() {
-        let is = |byte: u8| u8x16::new(lanes).simd_eq(u8x16::splat(byte));
+        let is = |byte: u8| u8x16::from(lanes).simd_eq(u8x16::splat(byte));
         mask |= u64::from((is(delimiter) | is(b'\n') | is(b'\r')).to_bitmask()) << (16 * index);
     }
     mask
