@@ -11,7 +11,7 @@ pub struct Baseline {
     pub figures: Figures,
     /// How many sites it does not fit.
     pub unfit_sites: usize,
-    /// Whether it is over the budget.
+    /// Whether it is over the budget, or a region's.
     pub is_over_budget: bool,
 }
 
@@ -42,7 +42,7 @@ impl Baseline {
     /// As for [`check`](crate::check).
     pub fn of(problem: &Problem, plan: &Plan) -> Result<Self, Error> {
         let (report, unfit_sites) = check_counting(problem, plan)?;
-        let is_over_budget = report.violations.iter().any(|fault| matches!(fault, Violation::Budget { .. }));
+        let is_over_budget = report.violations.iter().any(Violation::is_over_a_budget);
         Ok(Self { figures: report.figures, unfit_sites, is_over_budget })
     }
 }

@@ -99,6 +99,9 @@ impl Outcome {
             Some(why) if self.status == Status::Relaxed && !why.sites.is_empty() => {
                 format!("Relaxed plan, OVER THE LIMITS OF {}", count(why.sites.len(), "site").to_uppercase())
             }
+            Some(why) if self.status == Status::Relaxed && why.min_cuts.is_some() => {
+                "Relaxed plan, OVER THE CAP".into()
+            }
             _ => self.status.describe().into(),
         }
     }
@@ -110,6 +113,12 @@ impl Outcome {
         }
         match (self.status, self.stopped) {
             (Status::Optimal | Status::Feasible | Status::Infeasible, _) => None,
+            (Status::Relaxed, _) if problem.max_cuts().is_some() => {
+                Some("this algorithm's plan is over a budget or the cap".into())
+            }
+            (Status::Relaxed, _) if !problem.regions().is_empty() => {
+                Some("this algorithm's plan is over a budget".into())
+            }
             (Status::Relaxed, _) => {
                 Some(format!("this algorithm's plan is over the budget of {}", budget(problem)))
             }
@@ -134,13 +143,33 @@ fn at_least(value: f64) -> String {
 
 fn describe_infeasibility(problem: &Problem, why: &Infeasibility) -> String {
     let headroom = if problem.headroom() > 0.0 { " with the headroom" } else { "" };
-    if let Some(least) = why.min_bandwidth {
+    if let Some((least, cap)) = why.min_cuts.zip(problem.max_cuts()) {
         return format!(
-            "the least traffic possible{headroom} is {}, over the budget of {}. A bandwidth of {} bytes a second would do",
-            show_rate(least),
-            budget(problem),
-            at_least(least)
+            "no plan keeps every limit{headroom} with only {}. max_cuts = {least} would do",
+            count(cap, "different cut")
         );
+    }
+    let shortage = |place: String, least: f64, budget: String| {
+        format!(
+            "the least traffic possible{place}{headroom} is {}, over the budget of {budget}. A bandwidth of {} bytes a second would do",
+            show_rate(least),
+            at_least(least)
+        )
+    };
+    let mut shortages =
+        Vec::from_iter(why.min_bandwidth.map(|least| shortage(String::new(), least, budget(problem))));
+    for &(region, least) in &why.regions {
+        let region = &problem.regions()[region];
+        shortages.push(shortage(
+            format!(" in region {}", quoted(&region.name)),
+            least,
+            show_rate(region.bandwidth),
+        ));
+    }
+    match &shortages[..] {
+        [] => {}
+        [only] => return only.clone(),
+        _ => return format!("{} links are too slow:\n  {}", shortages.len(), shortages.join("\n  ")),
     }
     let unfit = why.sites.len();
     let noun = if unfit == 1 { "site" } else { "sites" };
@@ -224,6 +253,18 @@ impl Violation {
             Self::Uplink { site, used, limit } => {
                 let excess = over(used, limit);
                 format!("{} sends {}, {excess} its uplink of {}", at(site), show_rate(used), show_rate(limit))
+            }
+            Self::Cap { used, limit } => {
+                format!("the sites run {used} different cuts, more than the cap of {limit}")
+            }
+            Self::Region { region, used, limit } => {
+                let region = quoted(&problem.regions()[region].name);
+                format!(
+                    "region {region} sends {}, {} its bandwidth of {}",
+                    show_rate(used),
+                    over(used, limit),
+                    show_rate(limit)
+                )
             }
             Self::Hardware { site, operator } => {
                 let lacking = problem.application().operators()[operator].lacks(problem.sites().at(site).has);

@@ -18,6 +18,8 @@ pub enum Subject {
     Machine(usize),
     /// A link of a deployment.
     Link(usize),
+    /// A region.
+    Region(usize),
 }
 
 impl Subject {
@@ -30,6 +32,7 @@ impl Subject {
             Self::Sink(index) => Some(("sinks", index)),
             Self::Site(index) => Some(("sites", index)),
             Self::Machine(index) => Some(("machines", index)),
+            Self::Region(index) => Some(("regions", index)),
             Self::Link(index) => Some(("links", index)),
         }
     }

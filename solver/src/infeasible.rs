@@ -6,7 +6,7 @@ use crate::options::{Extras, OptionClasses, gather_unwatched};
 use crate::remedy::{self, Remedy};
 use crate::scan::{PricedCuts, SiteClasses};
 use crate::threads::Threads;
-use crate::{Error, Plan, Problem, Resource, Violation};
+use crate::{Error, Plan, Problem, Resource, Settings, Violation, cap, regions};
 
 /// A site that no legal cut fits.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,18 +25,25 @@ pub struct UnfitSite {
 }
 
 /// The proof that a problem has no plan.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Infeasibility {
-    /// The sites that no cut fits. When there are none, the budget is at fault.
+    /// The sites that no cut fits. When there are none, the budget or a region is at fault.
     pub sites: Vec<UnfitSite>,
     /// The least budget that would do, where raising it is enough.
     pub min_bandwidth: Option<f64>,
+    /// The regions that no plan fits in, by index, each with the least bandwidth that would do. With those, and with
+    /// any `min_bandwidth`, there is a plan.
+    pub regions: Vec<(usize, f64)>,
+    /// Where only the cap is at fault, the least that would do. If a limit on time ends the search for that, it is one
+    /// that does. Where a link is too slow, the figures above are those with no cap.
+    pub min_cuts: Option<usize>,
 }
 
 /// The plan of least traffic, where every site fits a cut, and what rules out all plans, if anything does.
 pub(crate) fn diagnose(
     problem: &Problem,
+    settings: &Settings,
     kept: &mut KeptTable,
 ) -> Result<(Option<Plan>, Option<Infeasibility>), Error> {
     if problem.is_plain() {
@@ -54,6 +61,12 @@ pub(crate) fn diagnose(
     }
     let options = gather_unwatched(problem, Extras::NONE)?;
     Ok(match lightest(problem, &OptionClasses::new(problem, &options)) {
+        Ok((cuts, None)) if problem.max_cuts().is_some() => {
+            let too_few = |least| Infeasibility { min_cuts: Some(least), ..Infeasibility::default() };
+            let plan = options.plan(cuts);
+            let least = cap::least_that_would_do(problem, plan.placements().len(), settings)?;
+            (Some(plan), least.map(too_few))
+        }
         Ok((cuts, over)) => (Some(options.plan(cuts)), over),
         Err(_) => {
             let unfit: Vec<usize> =
@@ -67,7 +80,7 @@ pub(crate) fn diagnose(
 }
 
 fn unfit_sites(sites: Vec<UnfitSite>) -> Option<Infeasibility> {
-    Some(Infeasibility { sites, min_bandwidth: None })
+    Some(Infeasibility { sites, ..Infeasibility::default() })
 }
 
 /// Each site's cut of least traffic, and whether even those are over the budget. The error is for sites that have none.
@@ -77,9 +90,13 @@ fn lightest(problem: &Problem, sites: &impl Classes) -> Result<(Vec<u32>, Option
     if !traffic.is_finite() {
         return Err(cuts);
     }
-    let is_over = !sites.are_within(&cuts, problem.usable_budget());
-    let over = Infeasibility { sites: Vec::new(), min_bandwidth: Some(traffic * (1.0 + problem.headroom())) };
-    Ok((cuts, is_over.then_some(over)))
+    let rise = 1.0 + problem.headroom();
+    let min_bandwidth = (!sites.are_within(&cuts, problem.usable_budget())).then_some(traffic * rise);
+    let regions = regions::overfull(problem, |site| sites.figures(site, cuts[site]).1);
+    let regions: Vec<(usize, f64)> =
+        regions.into_iter().map(|(region, traffic)| (region, traffic * rise)).collect();
+    let is_over = min_bandwidth.is_some() || !regions.is_empty();
+    Ok((cuts, is_over.then_some(Infeasibility { min_bandwidth, regions, ..Infeasibility::default() })))
 }
 
 /// On a frontier, the two remedies are at the ends of the ranges that capacity and uplink allow.

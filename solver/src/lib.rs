@@ -46,6 +46,7 @@ mod advice;
 mod algorithms;
 mod baselines;
 mod bound;
+mod cap;
 mod changes;
 mod check;
 mod claim;
@@ -60,6 +61,7 @@ mod options;
 mod outcome;
 #[cfg(feature = "bench")]
 pub mod probe;
+mod regions;
 mod relaxed;
 mod remedy;
 mod replanner;
@@ -77,6 +79,7 @@ pub use advice::{Advice, advise};
 pub use algorithms::Algorithm;
 pub use baselines::Baseline;
 pub use bound::certified_bound;
+pub use cap::{CapPoint, CapSweep, sweep_cap};
 pub use changes::{Change, ChangeKind};
 pub use check::{Check, Figures, Limit, SiteMeter, Strain, Usage, Violation, check, is_legal};
 pub use claim::Claim;
@@ -88,7 +91,7 @@ pub use model::{
     Previous,
 };
 pub use model::{
-    Prices, Problem, ProblemBuilder, Resource, Sink, Site, SiteColumns, SitePrices, Sites, Source,
+    Prices, Problem, ProblemBuilder, Region, Resource, Sink, Site, SiteColumns, SitePrices, Sites, Source,
 };
 pub use options::{SiteOption, SiteOptions, site_options};
 pub use outcome::{Outcome, Proposal, Solution, Status};
@@ -97,5 +100,5 @@ pub use replanner::{Replanner, Step, Totals};
 pub use settings::{Canceller, Listener, OPTIMAL_GAP, Progress, Settings, Stop};
 pub use solve::{solve, solve_with};
 pub use statistics::Statistics;
-pub use sweep::{Sweep, SweepPoint, sweep};
+pub use sweep::{Sweep, SweepPoint, sweep, sweep_region};
 pub use upgrade::{Candidate, Hardware, Upgrade, upgrade};

@@ -20,6 +20,12 @@ pub const DEADLINES: usize = 100;
 pub const OPTIONS: usize = 100_000_000;
 /// Different cuts among those options.
 pub const OPTION_CUTS: usize = 1_000_000;
+/// Cuts that a problem with a cap chooses among. Its sites times those cuts are within [`OPTIONS`].
+pub const CAPPED_CUTS: usize = 2000;
+/// Regions in a problem.
+pub const REGIONS: usize = 1_000_000;
+/// Regions on the way from a site to the top.
+pub const REGION_DEPTH: usize = 16;
 /// Bytes in a name.
 pub const NAME_BYTES: usize = 4096;
 /// The least figure other than 0. With [`LARGEST`], it keeps the solver's products inside `f64`.
@@ -66,6 +72,7 @@ impl Owner<'_> {
             Subject::Operator(_) => "operator",
             Subject::Sink(_) => "sink",
             Subject::Site(_) => "site",
+            Subject::Region(_) => "region",
             Subject::Machine(_) => "machine",
             Subject::Link(_) => "link",
         };

@@ -64,6 +64,9 @@ pub struct Solution {
     pub gap: Option<f64>,
     /// What one more byte a second of budget would save, for [`certified_bound`](crate::certified_bound).
     pub price: Option<f64>,
+    /// What one more byte a second in each region would save, by the linear relaxation. A region *binds* if this is
+    /// above 0. It is empty unless the algorithm finds such prices.
+    pub region_prices: Vec<f64>,
 }
 
 /// The result of a solve.
@@ -93,6 +96,7 @@ pub struct Proposal {
     pub(crate) plan: Option<Plan>,
     pub(crate) lower_bound: Option<f64>,
     pub(crate) price: Option<f64>,
+    pub(crate) region_prices: Vec<f64>,
     pub(crate) stopped: Option<Stop>,
     pub(crate) statistics: Option<Statistics>,
 }
@@ -105,7 +109,14 @@ impl Proposal {
 
     /// The algorithm found no plan.
     pub fn nothing() -> Self {
-        Self { plan: None, lower_bound: None, price: None, stopped: None, statistics: None }
+        Self {
+            plan: None,
+            lower_bound: None,
+            price: None,
+            region_prices: Vec::new(),
+            stopped: None,
+            statistics: None,
+        }
     }
 
     /// Claims that no plan's objective is below this. The claim is trusted unless the plan refutes it.

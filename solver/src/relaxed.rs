@@ -41,7 +41,8 @@ pub(crate) fn around_unfit_sites(
 /// A relaxed plan is chosen for its traffic alone. At an idle site every cut sends nothing, so the choice there is
 /// arbitrary, and would move the site now and back again later.
 pub(crate) fn without_needless_moves(problem: &Problem, plan: Plan) -> Result<Plan, Error> {
-    let Some(previous) = problem.previous() else { return Ok(plan) };
+    // Under a cap, an old cut may be one too many.
+    let Some(previous) = problem.previous().filter(|_| problem.max_cuts().is_none()) else { return Ok(plan) };
     let unmoved = with_old_cuts(problem, previous, &plan);
     let old = SiteMeter::new(problem, &unmoved)?;
     let new = SiteMeter::new(problem, &plan)?;

@@ -127,6 +127,8 @@ impl<'a> Trials<'a> {
                     | Violation::NotReplicable { .. }
                     | Violation::MissingPinned { .. }
                     | Violation::MissingUpstream { .. }
+                    | Violation::Cap { .. }
+                    | Violation::Region { .. }
                     | Violation::Budget { .. } => worst[0] += 1.0,
                 }
             }
@@ -195,7 +197,7 @@ impl<'a> Trials<'a> {
 
     /// The fewest tags that are all that some cut lacks.
     fn fewest_tags(&self) -> Option<Vec<String>> {
-        let has = self.problem.sites().tags.get(self.site);
+        let has = self.problem.sites().has(self.site);
         let lacking = |trial: &Trial| {
             let mut tags: Vec<String> = Vec::new();
             for violation in &trial.violations {

@@ -161,6 +161,18 @@ impl<'a> Watch<'a> {
         Self { settings, started: Instant::now() }
     }
 
+    /// The same clock under other settings.
+    pub fn under<'b>(&self, settings: &'b Settings) -> Watch<'b> {
+        Watch { settings, started: self.started }
+    }
+
+    /// The gap to aim at.
+    pub fn gap(&self) -> f64 {
+        /// Limits hold only to this, so a smaller gap would prove nothing more.
+        const LEAST_GAP: f64 = 1e-12;
+        self.settings.gap.max(LEAST_GAP)
+    }
+
     pub fn stopped(&self) -> Option<Stop> {
         if self.settings.is_cancelled() {
             return Some(Stop::Interrupt);

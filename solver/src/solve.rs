@@ -89,10 +89,20 @@ fn solution_unless_faulty(
     report: Check,
     is_excused: impl Fn(&Violation) -> bool,
 ) -> Result<Solution, Error> {
-    let is_fault = |fault: &&Violation| !matches!(fault, Violation::Budget { .. }) && !is_excused(fault);
+    let is_fault = |fault: &&Violation| {
+        let is_across_sites = fault.is_over_a_budget() || matches!(fault, Violation::Cap { .. });
+        !is_across_sites && !is_excused(fault)
+    };
     match report.violations.iter().find(is_fault) {
         Some(fault) => Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}"))),
-        None => Ok(Solution { plan, figures: report.figures, lower_bound: None, gap: None, price: None }),
+        None => Ok(Solution {
+            plan,
+            figures: report.figures,
+            lower_bound: None,
+            gap: None,
+            price: None,
+            region_prices: Vec::new(),
+        }),
     }
 }
 
@@ -122,7 +132,13 @@ fn grade(
         _ if claims.statistics.is_some() => (Status::Feasible, claims.stopped.or(Some(Stop::Precision))),
         _ => (Status::Feasible, claims.stopped),
     };
-    outcome.solution = Some(Solution { lower_bound, gap, price: claims.price, ..solution });
+    outcome.solution = Some(Solution {
+        lower_bound,
+        gap,
+        price: claims.price,
+        region_prices: claims.region_prices.clone(),
+        ..solution
+    });
     Ok(())
 }
 
@@ -133,7 +149,7 @@ fn explain(
     over_budget: Option<Plan>,
     outcome: &mut Outcome,
 ) -> Result<(), Error> {
-    let (lightest, infeasibility) = match diagnose(problem, kept) {
+    let (lightest, infeasibility) = match diagnose(problem, settings, kept) {
         // An algorithm that needs no frontier may have run on a graph too wide to diagnose.
         Err(error) if error.kind == ErrorKind::TooLarge => (None, None),
         diagnosis => diagnosis?,

@@ -11,6 +11,8 @@ use crate::{Error, Figures, Objective, Outcome, Problem, Settings, Status, Stop,
 pub struct Sweep {
     /// Optimal if every budget has a proven plan, and otherwise feasible. With [`no_plan`](Self::no_plan), that one's.
     pub status: Status,
+    /// What was minimised.
+    pub objective: Objective,
     /// The budget that lets every site run as little as it may, with the headroom.
     pub all_cloud: f64,
     /// The budgets that were to be tried, in rising order. There is only one if there is nothing to trade.
@@ -48,48 +50,100 @@ pub fn sweep(
     problem: &Problem,
     count: usize,
     settings: &Settings,
-    mut tell: impl FnMut(&Sweep, f64, &Outcome),
+    tell: impl FnMut(&Sweep, f64, &Outcome),
 ) -> Result<Sweep, Error> {
-    if count < 2 {
-        return Err(Owner::WHOLE.error("points", format!("a sweep needs at least 2 budgets, not {count}")));
-    }
-    let rise = 1.0 + problem.headroom();
-    let mut sweep = Sweep {
-        status: Status::Optimal,
-        all_cloud: problem.all_cloud_traffic() * rise,
-        budgets: Vec::new(),
-        points: Vec::new(),
-        no_plan: None,
-    };
-    let mut problem = problem.clone();
-    problem.replace_previous(None, 0.0);
-    let mut table = KeptTable::default();
-    let mut solve = |problem: &Problem| solve_keeping(problem, settings, &mut table, algorithms::propose);
-
-    // Least traffic gives the lowest budget. Least compute may send more than all-cloud, where sending costs CPU.
-    let mut ends = Vec::new();
+    let with_budget = |problem: Problem, budget: f64| problem.into_builder().bandwidth(budget).build();
     let minimised = if problem.objective() == Objective::Cost { Objective::Cost } else { Objective::Compute };
-    for objective in [Objective::Traffic, minimised] {
-        problem = problem.into_builder().objective(objective).bandwidth(limits::LARGEST).build()?;
-        let outcome = solve(&problem)?;
-        let Some(solution) = &outcome.solution else {
-            return Ok(Sweep { status: outcome.status, no_plan: Some(outcome), ..sweep });
-        };
-        ends.push(solution.figures.traffic * rise);
-    }
-    sweep.budgets = evenly_spaced(ends[0], ends[1].max(sweep.all_cloud), count);
+    let link = Link {
+        all_cloud: problem.all_cloud_traffic(),
+        with_budget: &with_budget,
+        traffic: &|figures| figures.traffic,
+    };
+    link.sweep(problem, minimised, count, settings, tell)
+}
 
-    for budget in sweep.budgets.clone() {
-        problem = problem.into_builder().bandwidth(budget.max(limits::SMALLEST)).build()?;
-        let outcome = solve(&problem)?;
-        if settings.is_cancelled() {
-            sweep.status = Status::Feasible;
-            break;
+/// The same for one region's bandwidth, by its index. It minimises the problem's own objective, under all its other limits.
+///
+/// # Errors
+/// As for [`sweep`].
+pub fn sweep_region(
+    problem: &Problem,
+    region: usize,
+    count: usize,
+    settings: &Settings,
+    tell: impl FnMut(&Sweep, f64, &Outcome),
+) -> Result<Sweep, Error> {
+    let with_budget = |problem: Problem, budget: f64| {
+        let mut regions = problem.regions().to_vec();
+        regions[region].bandwidth = budget;
+        problem.into_builder().regions(regions).build()
+    };
+    let sites = (0..problem.sites().len()).filter(|&site| problem.regions_of(site).any(|own| own == region));
+    let all_cloud = problem.sent(problem.application().smallest_cut(), &problem.source_rates(sites));
+    let link =
+        Link { all_cloud, with_budget: &with_budget, traffic: &|figures| figures.region_traffic[region] };
+    link.sweep(problem, problem.objective(), count, settings, tell)
+}
+
+/// The link whose budget is varied.
+struct Link<'a> {
+    all_cloud: f64,
+    with_budget: &'a dyn Fn(Problem, f64) -> Result<Problem, Error>,
+    traffic: &'a dyn Fn(&Figures) -> f64,
+}
+
+impl Link<'_> {
+    fn sweep(
+        &self,
+        problem: &Problem,
+        minimised: Objective,
+        count: usize,
+        settings: &Settings,
+        mut tell: impl FnMut(&Sweep, f64, &Outcome),
+    ) -> Result<Sweep, Error> {
+        if count < 2 {
+            return Err(
+                Owner::WHOLE.error("points", format!("a sweep needs at least 2 budgets, not {count}"))
+            );
         }
-        sweep.add(budget, &outcome);
-        tell(&sweep, budget, &outcome);
+        let rise = 1.0 + problem.headroom();
+        let mut sweep = Sweep {
+            status: Status::Optimal,
+            objective: minimised,
+            all_cloud: self.all_cloud * rise,
+            budgets: Vec::new(),
+            points: Vec::new(),
+            no_plan: None,
+        };
+        let mut problem = (self.with_budget)(problem.clone(), limits::LARGEST)?;
+        problem.replace_previous(None, 0.0);
+        let mut table = KeptTable::default();
+        let mut solve = |problem: &Problem| solve_keeping(problem, settings, &mut table, algorithms::propose);
+
+        // Least traffic gives the lowest budget. Least compute may send more than all-cloud, where sending costs CPU.
+        let mut ends = Vec::new();
+        for objective in [Objective::Traffic, minimised] {
+            problem = problem.into_builder().objective(objective).build()?;
+            let outcome = solve(&problem)?;
+            let Some(solution) = &outcome.solution else {
+                return Ok(Sweep { status: outcome.status, no_plan: Some(outcome), ..sweep });
+            };
+            ends.push((self.traffic)(&solution.figures) * rise);
+        }
+        sweep.budgets = evenly_spaced(ends[0], ends[1].max(sweep.all_cloud), count);
+
+        for budget in sweep.budgets.clone() {
+            problem = (self.with_budget)(problem, budget.max(limits::SMALLEST))?;
+            let outcome = solve(&problem)?;
+            if settings.is_cancelled() {
+                sweep.status = Status::Feasible;
+                break;
+            }
+            sweep.add(budget, &outcome);
+            tell(&sweep, budget, &outcome);
+        }
+        Ok(sweep)
     }
-    Ok(sweep)
 }
 
 fn evenly_spaced(least: f64, most: f64, count: usize) -> Vec<f64> {

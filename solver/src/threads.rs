@@ -67,6 +67,11 @@ impl Threads {
         }
     }
 
+    /// Maps each of some large pieces of work, in order.
+    pub fn map_each<V: Sync, T: Send>(self, pieces: &[V], work: impl Fn(&V) -> T + Sync + Send) -> Vec<T> {
+        if self.allowed { pieces.par_iter().map(work).collect() } else { pieces.iter().map(work).collect() }
+    }
+
     /// The values at those indices, or nothing from a column that is empty.
     pub fn gather<V: Copy + Send + Sync>(self, values: &[V], indices: &[u32]) -> Vec<V> {
         if values.is_empty() {

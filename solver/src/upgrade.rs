@@ -1,14 +1,14 @@
 //! Which sites gain most from new hardware.
 //!
-//! Sites compete only for the budget. At a price for bandwidth they stop competing, and an upgrade's worth at a site is
+//! Sites compete only for bandwidth. At a price for bandwidth they stop competing, and an upgrade's worth at a site is
 //! what it takes off that site's best cost plus priced traffic. The best sites by that measure are upgraded, and a solve
 //! confirms the total. The same figures give a Lagrangian bound on what any other choice of sites could save.
 
 use fogcut_words::{quoted, suggestion};
 use hashbrown::HashMap;
 
-use crate::knapsack::lagrangian_bound;
-use crate::sum::Sum;
+use crate::regions;
+use crate::sum::accurate_sum;
 use crate::{
     Error, OPTIMAL_GAP, Objective, Outcome, Problem, Settings, Site, SiteMeter, SiteOptions, Sites,
     site_options, solve,
@@ -40,7 +40,7 @@ impl Hardware {
     pub fn doubts(&self, problem: &Problem) -> Vec<String> {
         let needs = || problem.application().operators().iter().flat_map(|operator| &operator.needs);
         let is_known = |tag: &&String| {
-            let mut known = needs().chain(problem.sites().tags.lists().flatten());
+            let mut known = needs().chain(problem.sites().tags.by_number().flatten().flatten());
             known.any(|other| other.eq_ignore_ascii_case(tag))
         };
         let unknown = |tag: &String| {
@@ -78,7 +78,7 @@ pub struct Upgrade {
     pub ranking: Vec<Candidate>,
     /// How many of them, from the first, are upgraded.
     pub chosen: usize,
-    /// The price of a byte a second behind the ranking. It is infinite where no choice meets the budget, and the
+    /// The price of a byte a second behind the ranking. It is infinite where no choice meets the budget or a region's, and the
     /// savings are then in bytes a second.
     pub price: f64,
     /// The solve of the problem as it is. It is relaxed if that has no plan.
@@ -112,7 +112,12 @@ impl Upgrade {
     /// Less is better: first the sites that no cut fits, then any traffic over the budget, and then the objective.
     fn rank(&self) -> (usize, f64, f64) {
         let why = self.after.infeasibility.as_ref();
-        let over = why.and_then(|why| why.min_bandwidth).unwrap_or(0.0);
+        let excess = |&(region, least): &(usize, f64)| least - self.problem.regions()[region].bandwidth;
+        let over = why.map_or(0.0, |why| {
+            let at_the_top =
+                why.min_bandwidth.zip(self.problem.bandwidth()).map_or(0.0, |(least, budget)| least - budget);
+            at_the_top + why.regions.iter().map(excess).sum::<f64>()
+        });
         (why.map_or(0, |why| why.sites.len()), over, objective(&self.after).unwrap_or(f64::INFINITY))
     }
 }
@@ -137,37 +142,68 @@ pub fn upgrade(
     let before = solve(problem, settings)?;
 
     let relaxed = relaxed_options(problem, &before)?;
-    let mut price = match price_of(&before) {
-        Some(price) => price,
-        None => price_of(&solve(&all_upgraded, settings)?).unwrap_or(0.0),
+    let mut prices = match LinkPrices::of(problem, &before) {
+        Some(prices) => prices,
+        None => LinkPrices::of(problem, &solve(&all_upgraded, settings)?).unwrap_or_default(),
     };
     let mut best: Option<Upgrade> = None;
     let mut lower_bound: f64 = 0.0;
     let mut tried: Vec<Vec<bool>> = Vec::new();
     for _ in 0..MOST_ROUNDS {
-        let ranking = ranking(&options, price, &relaxed);
+        let ranking = ranking(problem, &options, &prices, &relaxed);
         let chosen = count.min(ranking.len());
         let mut is_chosen = vec![false; problem.sites().len()];
         ranking[..chosen].iter().for_each(|candidate| is_chosen[candidate.site] = true);
-        lower_bound = lower_bound.max(bound(problem, &options, &is_chosen, price));
+        lower_bound = lower_bound.max(bound(problem, &options, &is_chosen, &prices));
         if tried.contains(&is_chosen) || (best.is_some() && settings.is_cancelled()) {
             break;
         }
         let problem = upgraded(problem, hardware, &is_chosen)?;
         let after = solve(&problem, settings)?;
-        let next_price = price_of(&after).unwrap_or(price);
+        let price = prices.top;
+        prices = LinkPrices::of(&problem, &after).unwrap_or(prices);
         let round = Upgrade { ranking, chosen, price, before: before.clone(), problem, after, lower_bound };
         best = Some(best.filter(|best| best.rank() <= round.rank()).unwrap_or(round));
         tried.push(is_chosen);
-        price = next_price;
     }
     Ok(Upgrade { lower_bound, ..best.expect("the first round always solves") })
 }
 
-/// The price of bandwidth that a solve found. Where the budget cannot be met, only traffic counts.
-fn price_of(outcome: &Outcome) -> Option<f64> {
-    let is_over_budget = outcome.infeasibility.as_ref().is_some_and(|why| why.min_bandwidth.is_some());
-    if is_over_budget { Some(f64::INFINITY) } else { outcome.solution.as_ref()?.price }
+/// What a byte a second is worth at the top, and in each region besides.
+#[derive(Default)]
+struct LinkPrices {
+    top: f64,
+    regions: Vec<f64>,
+}
+
+impl LinkPrices {
+    /// Those that a solve found. Where a link is too slow for any plan, only the traffic through it counts.
+    fn of(problem: &Problem, outcome: &Outcome) -> Option<Self> {
+        match outcome.infeasibility.as_ref().filter(|why| why.sites.is_empty() && why.min_cuts.is_none()) {
+            Some(why) => {
+                // An empty list stands for every site.
+                let mut regions =
+                    vec![0.0; if why.min_bandwidth.is_some() { 0 } else { problem.regions().len() }];
+                why.regions.iter().for_each(|&(region, _)| {
+                    regions.get_mut(region).into_iter().for_each(|price| *price = 1.0)
+                });
+                Some(Self { top: f64::INFINITY, regions })
+            }
+            None => {
+                let solution = outcome.solution.as_ref()?;
+                Some(Self { top: solution.price?, regions: solution.region_prices.clone() })
+            }
+        }
+    }
+
+    /// What a site's cost and its traffic count for.
+    fn weights(&self, problem: &Problem, site: usize) -> [f64; 2] {
+        let in_regions: f64 = problem.regions_of(site).filter_map(|region| self.regions.get(region)).sum();
+        match self.top {
+            f64::INFINITY => [0.0, f64::from(self.regions.is_empty() || in_regions > 0.0)],
+            top => [1.0, top + in_regions],
+        }
+    }
 }
 
 fn upgraded(problem: &Problem, hardware: &Hardware, is_chosen: &[bool]) -> Result<Problem, Error> {
@@ -204,29 +240,28 @@ fn relaxed_options(problem: &Problem, outcome: &Outcome) -> Result<HashMap<usize
     Ok(why.sites.iter().map(|unfit| option(unfit.site)).collect())
 }
 
-fn worth(cost: f64, traffic: f64, price: f64) -> f64 {
-    if price.is_infinite() { traffic } else { cost + price * traffic }
+fn worth(cost: f64, traffic: f64, weights: [f64; 2]) -> f64 {
+    weights[0] * cost + weights[1] * traffic
 }
 
-/// The worth of a site's best option at a price, and its cost and traffic. All are infinite if it has none.
-fn best_option(options: &SiteOptions, site: usize, price: f64) -> [f64; 3] {
-    let all = options
-        .at(site)
-        .map(|option| [worth(option.cost, option.traffic, price), option.cost, option.traffic]);
-    all.min_by(|a, b| a[0].total_cmp(&b[0])).unwrap_or([f64::INFINITY; 3])
+/// The worth of a site's best option, which is infinite if it has none.
+fn best_worth(options: &SiteOptions, site: usize, weights: [f64; 2]) -> f64 {
+    options.at(site).map(|option| worth(option.cost, option.traffic, weights)).fold(f64::INFINITY, f64::min)
 }
 
 /// The sites that no cut fits now come first, by what they would save on their `relaxed` cuts.
 fn ranking(
+    problem: &Problem,
     [now, upgraded]: &[SiteOptions; 2],
-    price: f64,
+    prices: &LinkPrices,
     relaxed: &HashMap<usize, (f64, f64)>,
 ) -> Vec<Candidate> {
     let candidate = |site: usize| {
-        let after = best_option(upgraded, site, price)[0];
-        let saving = best_option(now, site, price)[0] - after;
+        let weights = prices.weights(problem, site);
+        let after = best_worth(upgraded, site, weights);
+        let saving = best_worth(now, site, weights) - after;
         let on_relaxed =
-            relaxed.get(&site).map_or(0.0, |&(cost, traffic)| worth(cost, traffic, price) - after);
+            relaxed.get(&site).map_or(0.0, |&(cost, traffic)| worth(cost, traffic, weights) - after);
         // It is NaN at a site that no cut fits either way.
         (saving > 0.0).then_some((Candidate { site, saving }, on_relaxed))
     };
@@ -235,17 +270,14 @@ fn ranking(
     ranking.into_iter().map(|(candidate, _)| candidate).collect()
 }
 
-/// The bound that a price proves, given that no choice of sites is better at that price than this one.
-fn bound(problem: &Problem, options: &[SiteOptions; 2], is_chosen: &[bool], price: f64) -> f64 {
-    let mut cost = Sum::default();
-    let mut traffic = Sum::default();
-    for (site, &is_chosen) in is_chosen.iter().enumerate() {
-        let [_, own_cost, own_traffic] = best_option(&options[usize::from(is_chosen)], site, price);
-        cost.add(own_cost);
-        traffic.add(own_traffic);
+/// The bound that some prices prove, given that no choice of sites is better at those prices than this one.
+fn bound(problem: &Problem, options: &[SiteOptions; 2], is_chosen: &[bool], prices: &LinkPrices) -> f64 {
+    if prices.top.is_infinite() {
+        return 0.0;
     }
-    if cost.value().is_infinite() {
-        return f64::INFINITY;
-    }
-    lagrangian_bound(cost.value(), traffic.value(), price, problem.usable_budget())
+    let own = |(site, &is_chosen): (usize, &bool)| {
+        best_worth(&options[usize::from(is_chosen)], site, prices.weights(problem, site))
+    };
+    let worth = accurate_sum(is_chosen.iter().enumerate().map(own));
+    regions::priced_bound(problem, worth, prices.top, &prices.regions)
 }

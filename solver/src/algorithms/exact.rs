@@ -3,14 +3,11 @@
 use super::{Answer, Fleet, Task};
 use crate::knapsack::{Arithmetic, Request, Tolerance, relax, search};
 
-/// Limits hold only to this, so a smaller gap would prove nothing more.
-const LEAST_GAP: f64 = 1e-12;
-
 pub(super) fn run(task: Task<impl Fleet>) -> Option<Answer> {
     let request = Request {
         capacity: task.problem.usable_budget(),
         arithmetic: Arithmetic::Real,
-        tolerance: Tolerance::Gap(task.watch.settings.gap.max(LEAST_GAP)),
+        tolerance: Tolerance::Gap(task.watch.gap()),
     };
     let centre = relax(&task.sites, request.capacity, request.arithmetic, task.threads)?;
     let found = search(&task.sites, centre, request, task.watch, task.threads);

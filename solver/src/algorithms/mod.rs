@@ -15,7 +15,7 @@ use crate::options::{Extras, OptionClasses, SiteOptions, gather};
 use crate::scan::{PricedCuts, SiteClasses};
 use crate::settings::Watch;
 use crate::threads::Threads;
-use crate::{Error, Plan, Problem, Proposal, Settings, Statistics, Stop};
+use crate::{Error, Plan, Problem, Proposal, Settings, Statistics, Stop, cap, regions};
 
 /// A built-in algorithm.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,6 +79,21 @@ impl Algorithm {
         }
     }
 
+    /// Refuses a problem with a limit that it knows nothing of.
+    fn require_able(self, problem: &Problem) -> Result<(), Error> {
+        let is_able = match self {
+            Self::Exact | Self::SooKnapsack | Self::Cloud | Self::MinCut => true,
+            Self::Soo | Self::Rcs => false,
+        };
+        if is_able || (problem.regions().is_empty() && problem.max_cuts().is_none()) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "`{}` cannot plan for regions or a cap; `exact` and `soo-knapsack` can",
+            self.name()
+        )))
+    }
+
     /// The cuts that it may take even where another beats them.
     pub(crate) fn extras(self) -> Extras {
         Extras {
@@ -130,7 +145,14 @@ impl From<Vec<u32>> for Answer {
 impl Answer {
     fn proposal(self, plan: impl FnOnce(Vec<u32>) -> Plan) -> Proposal {
         let Self { cuts, bound, price, stopped, statistics } = self;
-        Proposal { plan: Some(plan(cuts)), lower_bound: bound, price, stopped, statistics }
+        Proposal {
+            plan: Some(plan(cuts)),
+            lower_bound: bound,
+            price,
+            stopped,
+            statistics,
+            ..Proposal::nothing()
+        }
     }
 }
 
@@ -139,10 +161,17 @@ pub(crate) fn propose(
     settings: &Settings,
     kept: &mut KeptTable,
 ) -> Result<Proposal, Error> {
+    settings.algorithm.require_able(problem)?;
     let watch = Watch::new(settings);
     let proposal = Threads::scope(settings, problem.sites().len(), |threads| {
         if problem.is_plain() {
             return on_the_frontier(problem, kept, &watch, threads);
+        }
+        if let Some(cap) = problem
+            .max_cuts()
+            .filter(|_| matches!(settings.algorithm, Algorithm::Exact | Algorithm::SooKnapsack))
+        {
+            return cap::propose(problem, cap, settings.algorithm == Algorithm::Exact, &watch, threads);
         }
         let options = gather(problem, settings.algorithm.extras(), &watch, threads)?;
         Ok(on_own_options(settings.algorithm, problem, &options, &watch, threads))
@@ -178,6 +207,9 @@ pub(crate) fn on_own_options(
     watch: &Watch,
     threads: Threads,
 ) -> Proposal {
+    if !problem.regions().is_empty() && matches!(algorithm, Algorithm::Exact | Algorithm::SooKnapsack) {
+        return regions::propose(problem, options, algorithm == Algorithm::Exact, watch, threads);
+    }
     let sites = OptionClasses::new(problem, options);
     let answer = algorithm.run(Task { problem, sites, cloud: SiteOptions::CLOUD, watch, threads });
     answer.map_or_else(Proposal::nothing, |answer| answer.proposal(|cuts| options.plan(cuts)))

@@ -351,7 +351,7 @@ impl<'a> SiteMeter<'a> {
     }
 
     fn inspect_hardware(&self, site: usize, profile: &Profile, violations: &mut Vec<Violation>) {
-        let has = self.problem.sites().tags.get(site);
+        let has = self.problem.sites().has(site);
         for &operator in &profile.special {
             let is_lacking = self.problem.application().operators()[operator].lacks(has).next().is_some();
             if is_lacking && self.activity(site).is_busy(operator) {

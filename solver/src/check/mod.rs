@@ -4,6 +4,7 @@ mod graph;
 mod meter;
 mod nearest;
 mod plain;
+mod regions;
 mod response;
 
 use graph::Graph;
@@ -19,7 +20,7 @@ use crate::{Application, Cut, Error, Objective, Plan, Problem, Resource};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Figures {
-    /// The weighted sum of `cru` and `nru`. A problem with no budget has none.
+    /// The weighted sum of `cru` and `nru`. It is `cru` under [`Objective::Compute`], and otherwise needs a budget.
     pub ru: Option<f64>,
     /// The mean part of a site's capacity in use.
     pub cru: f64,
@@ -27,6 +28,8 @@ pub struct Figures {
     pub nru: Option<f64>,
     /// B: the bytes a second that all sites send.
     pub traffic: f64,
+    /// The same for each of the problem's regions, of the sites in or below it.
+    pub region_traffic: Vec<f64>,
     /// The bill for a month. Only a problem with [`Objective::Cost`] has one.
     pub cost: Option<f64>,
     /// The sites whose cut differs from their previous one.
@@ -42,7 +45,7 @@ impl Figures {
     /// They are the figures of a problem with another objective, and lack this one's.
     pub fn before_moves(&self, objective: Objective) -> f64 {
         match objective {
-            Objective::Ru | Objective::Compute => self.ru.expect("these objectives need a budget"),
+            Objective::Ru | Objective::Compute => self.ru.expect("these objectives have RU"),
             Objective::Traffic => self.traffic,
             Objective::Cost => self.cost.expect("this objective has a bill"),
         }
@@ -72,6 +75,12 @@ pub enum Violation {
     /// All sites together have `used` more bytes a second than the budget's `limit`.
     #[non_exhaustive]
     Budget { used: f64, limit: f64 },
+    /// The sites in or below a `region` have `used` more bytes a second than its `limit`.
+    #[non_exhaustive]
+    Region { region: usize, used: f64, limit: f64 },
+    /// The sites have `used` more different cuts than the cap's `limit`.
+    #[non_exhaustive]
+    Cap { used: usize, limit: usize },
     /// `site` runs a busy `operator` without the hardware that it needs.
     #[non_exhaustive]
     Hardware { site: usize, operator: usize },
@@ -91,8 +100,15 @@ impl Violation {
             Self::NotReplicable { .. }
             | Self::MissingPinned { .. }
             | Self::MissingUpstream { .. }
-            | Self::Budget { .. } => None,
+            | Self::Budget { .. }
+            | Self::Region { .. }
+            | Self::Cap { .. } => None,
         }
+    }
+
+    /// Whether it is of a link that sites share: the budget, or a region.
+    pub fn is_over_a_budget(&self) -> bool {
+        matches!(self, Self::Budget { .. } | Self::Region { .. })
     }
 }
 
@@ -169,6 +185,12 @@ fn audit(
         Audit { found, ..part }
     });
     parts.into_iter().for_each(|part| audit.append(part));
+    let used = meter.first_sites.len();
+    audit
+        .found
+        .violations
+        .extend(problem.max_cuts().filter(|&limit| used > limit).map(|limit| Violation::Cap { used, limit }));
+    audit.regions = regions::traffic(problem, &meter);
     Ok(audit)
 }
 
@@ -228,6 +250,8 @@ struct Audit {
     delayed: Sum,
     delays: Sum,
     moves: usize,
+    /// Each region's traffic, once all sites are in.
+    regions: Vec<Sum>,
     found: Findings,
 }
 
@@ -275,8 +299,17 @@ impl Audit {
         let cru = self.fullness.value() / count;
         let nru = problem.bandwidth().map(|budget| weighted_traffic / budget);
         let ru = nru.map(|nru| problem.compute_weight() * cru + problem.network_weight() * nru);
+        let ru = ru.or((problem.objective() == Objective::Compute).then_some(cru));
+        for (region, (figures, traffic)) in problem.regions().iter().zip(&self.regions).enumerate() {
+            if !traffic.is_at_most(figures.bandwidth * usable_part(headroom)) {
+                let used = traffic.value() * (1.0 + headroom);
+                self.found.violations.push(Violation::Region { region, used, limit: figures.bandwidth });
+            }
+        }
+        let region_traffic = self.regions.into_iter().map(Sum::value).collect();
         let cost = (problem.objective() == Objective::Cost).then(|| self.found.bill.value());
-        let mut figures = Figures { ru, cru, nru, traffic, cost, moves: self.moves, objective_value: 0.0 };
+        let mut figures =
+            Figures { ru, cru, nru, traffic, region_traffic, cost, moves: self.moves, objective_value: 0.0 };
         figures.objective_value =
             figures.before_moves(problem.objective()) + self.moves as f64 * problem.move_cost();
         Check { figures, violations: self.found.violations }

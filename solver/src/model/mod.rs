@@ -3,16 +3,17 @@
 mod application;
 mod dag;
 mod flows;
+mod labels;
 mod names;
 mod node;
 mod plan;
 mod previous;
 mod prices;
 mod problem;
+mod regions;
 mod required;
 mod sites;
 mod source_rates;
-mod tags;
 
 pub use application::{Application, Edge, NodeId};
 pub(crate) use dag::Dag;
@@ -24,5 +25,7 @@ pub(crate) use previous::Was;
 pub use prices::{Prices, SitePrices};
 pub(crate) use problem::Load;
 pub use problem::{Objective, Problem, ProblemBuilder, Resource};
+pub use regions::Region;
+pub(crate) use regions::Regions;
 pub use sites::{Site, SiteColumns, Sites};
 pub(crate) use source_rates::SourceRates;

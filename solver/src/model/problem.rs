@@ -1,6 +1,9 @@
 //! An application, its sites and what to minimise.
 
-use super::{Application, Cut, Edge, NodeId, Previous, Prices, Sites, SourceRates, required, source_rates};
+use super::{
+    Application, Cut, Edge, NodeId, Previous, Prices, Region, Regions, Sites, SourceRates, required,
+    source_rates,
+};
 use crate::Error;
 use crate::limits::Owner;
 use crate::sum::accurate_sum;
@@ -34,9 +37,10 @@ impl Objective {
         }
     }
 
-    fn needs_budget(self) -> bool {
+    fn needs_budget(self, has_regions: bool) -> bool {
         match self {
-            Self::Ru | Self::Compute => true,
+            Self::Ru => true,
+            Self::Compute => !has_regions,
             Self::Traffic | Self::Cost => false,
         }
     }
@@ -89,6 +93,8 @@ pub struct Problem {
     application: Application,
     sites: Sites,
     bandwidth: Option<f64>,
+    regions: Regions,
+    max_cuts: Option<usize>,
     objective: Objective,
     compute_weight: f64,
     network_weight: f64,
@@ -113,6 +119,17 @@ impl ProblemBuilder {
     /// Sets Bmax, the bytes a second that all sites together may send.
     pub fn bandwidth(self, rate: impl Into<Option<f64>>) -> Self {
         Self(Problem { bandwidth: rate.into(), ..self.0 })
+    }
+
+    /// Sets the links that groups of sites share.
+    pub fn regions(self, regions: impl IntoIterator<Item = Region>) -> Self {
+        let regions = Regions { list: regions.into_iter().collect(), ..Regions::default() };
+        Self(Problem { regions, ..self.0 })
+    }
+
+    /// Sets the most different cuts that a plan's sites may run, the empty one included.
+    pub fn max_cuts(self, cuts: impl Into<Option<usize>>) -> Self {
+        Self(Problem { max_cuts: cuts.into(), ..self.0 })
     }
 
     /// Sets what to minimise.
@@ -169,7 +186,11 @@ impl ProblemBuilder {
         let (whole, sites) = (Owner::WHOLE, &problem.sites);
         match problem.bandwidth {
             Some(bandwidth) => whole.positive("bandwidth", bandwidth)?,
-            None if !problem.objective.needs_budget() => {}
+            None if !problem.objective.needs_budget(!problem.regions.list.is_empty()) => {}
+            None if !problem.regions.list.is_empty() => {
+                return Err(whole
+                    .error("bandwidth", "there is no bandwidth, which scales NRU in the \"ru\" objective"));
+            }
             None => {
                 let cause =
                     "there is no bandwidth; only the \"traffic\" and \"cost\" objectives need no budget";
@@ -183,6 +204,9 @@ impl ProblemBuilder {
         whole.non_negative("price_per_gb", problem.prices.price_per_gb)?;
         whole.non_negative("cloud_core_hour", problem.prices.cloud_core_hour)?;
         whole.non_negative("site_core_hour", problem.prices.site_core_hour)?;
+        if problem.max_cuts == Some(0) {
+            return Err(whole.error("max_cuts", "max_cuts is 0, but must be at least 1"));
+        }
         if sites.is_empty() {
             return Err(whole.error("sites", "there are no sites"));
         }
@@ -192,6 +216,7 @@ impl ProblemBuilder {
         if let Some(previous) = &problem.previous {
             problem.require_one_for_each_site("previous cuts", previous.group_of.len())?;
         }
+        problem.regions = Regions::new(std::mem::take(&mut problem.regions.list), sites)?;
         required::for_source_rates(&problem.application, sites)?;
         required::for_resource(&problem, problem.resource)?;
         required::for_deadlines(&problem)?;
@@ -222,6 +247,8 @@ impl Problem {
             application,
             sites,
             bandwidth: None,
+            regions: Regions::default(),
+            max_cuts: None,
             objective: Objective::Ru,
             compute_weight: 1.0,
             network_weight: 1.0,
@@ -332,6 +359,29 @@ impl Problem {
         self.bandwidth
     }
 
+    /// The most different cuts that a plan's sites may run: the *cap*.
+    pub fn max_cuts(&self) -> Option<usize> {
+        self.max_cuts
+    }
+
+    /// The links that groups of sites share, as given.
+    pub fn regions(&self) -> &[Region] {
+        &self.regions.list
+    }
+
+    /// The regions that a site's traffic goes through, by index, its own first.
+    #[inline]
+    pub fn regions_of(&self, site: usize) -> impl Iterator<Item = usize> + Clone {
+        let own = self.regions.of_label[self.sites.regions.number(site)];
+        std::iter::successors(own.map(|region| region as usize), |&region| self.parent_of(region))
+    }
+
+    /// The region that a region sends through.
+    #[inline]
+    pub fn parent_of(&self, region: usize) -> Option<usize> {
+        self.regions.parents[region].map(|parent| parent as usize)
+    }
+
     /// What a plan should minimise.
     pub fn objective(&self) -> Objective {
         self.objective
@@ -374,7 +424,7 @@ impl Problem {
     }
 
     /// Whether one [`frontier`](crate::frontier) serves every site, as it does unless the problem has rates for
-    /// each source, both resources, footprints, hardware, deadlines, sending once or the cost objective. Otherwise
+    /// each source, both resources, footprints, hardware, deadlines, sending once, regions, a cap or the cost objective. Otherwise
     /// each site has [options of its own](crate::site_options).
     pub fn is_plain(&self) -> bool {
         let mut operators = self.application.operators().iter();
@@ -382,6 +432,8 @@ impl Problem {
             || self.resource == Resource::Both
             || self.objective == Objective::Cost
             || self.send_once
+            || self.max_cuts.is_some()
+            || !self.regions.list.is_empty()
             || self.application.deadlines().next().is_some()
             || operators.any(|operator| operator.footprint > 0.0 || !operator.needs.is_empty()))
     }
@@ -528,11 +580,14 @@ impl Problem {
     /// The prices at a site whose capacity and delay are 1.
     pub(crate) fn unit_prices(&self) -> (f64, f64) {
         match self.objective {
-            Objective::Ru | Objective::Compute => {
-                let budget = self.bandwidth.expect("these objectives need a budget");
-                let compute = self.compute_weight() / self.sites.len() as f64;
-                (compute, self.network_weight() / (budget * self.mean_delay))
+            Objective::Ru => {
+                let budget = self.bandwidth.expect("this objective needs a budget");
+                (
+                    self.compute_weight / self.sites.len() as f64,
+                    self.network_weight / (budget * self.mean_delay),
+                )
             }
+            Objective::Compute => (1.0 / self.sites.len() as f64, 0.0),
             Objective::Traffic => (0.0, 1.0),
             Objective::Cost => (0.0, 0.0),
         }

@@ -4,9 +4,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::labels::Labels;
 use super::names::Names;
 use super::source_rates::{self, SourceRates};
-use super::tags::Tags;
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
 
@@ -34,6 +34,8 @@ pub struct Site<'a> {
     pub has: &'a [String],
     /// What it pays to send 10⁹ bytes, in place of the problem's price.
     pub price_per_gb: Option<f64>,
+    /// The name of the [`Region`](crate::Region) that it sends through. With none, it hangs from the top.
+    pub region: Option<&'a str>,
 }
 
 impl<'a> Site<'a> {
@@ -50,6 +52,7 @@ impl<'a> Site<'a> {
             delay: None,
             has: &[],
             price_per_gb: None,
+            region: None,
         }
     }
 
@@ -98,6 +101,12 @@ impl<'a> Site<'a> {
     #[must_use]
     pub fn price_per_gb(self, price: f64) -> Self {
         Self { price_per_gb: Some(price), ..self }
+    }
+
+    /// Sets the region that it sends through.
+    #[must_use]
+    pub fn region(self, name: &'a str) -> Self {
+        Self { region: Some(name), ..self }
     }
 
     #[inline(always)]
@@ -245,7 +254,8 @@ pub struct Sites {
     pub(crate) delay: Column,
     pub(crate) price_per_gb: Column,
     pub(crate) source_rates: SourceRates,
-    pub(crate) tags: Tags,
+    pub(crate) tags: Labels<Vec<String>>,
+    pub(crate) regions: Labels<String>,
 }
 
 impl Sites {
@@ -331,7 +341,8 @@ impl Sites {
         self.names.push(site.name);
         self.rate.push(site.rates.map_or(site.rate + 0.0, source_rates::total));
         self.source_rates.push(index, site.rates);
-        self.tags.push(index, site.has);
+        self.tags.push(index, Some(site.has).filter(|tags| !tags.is_empty()));
+        self.regions.push(index, site.region);
         self.price_per_gb.push(index, site.price_per_gb);
         self.capacity.push(index, site.capacity);
         self.cores.push(index, site.cores);
@@ -355,6 +366,7 @@ impl Sites {
         self.names.append(&other.names);
         self.source_rates.append(sites, &other.source_rates, more);
         self.tags.append(sites, &other.tags);
+        self.regions.append(sites, &other.regions);
         self.price_per_gb.append(sites, &other.price_per_gb, more);
         self.rate.extend(&other.rate);
         self.capacity.append(sites, &other.capacity, more);
@@ -412,7 +424,8 @@ impl Sites {
             relative_speed: self.relative_speed.get(site),
             uplink: self.uplink.get(site),
             delay: self.delay.get(site),
-            has: self.tags.get(site),
+            has: self.has(site),
+            region: self.regions.get(site).map(String::as_str),
             price_per_gb: self.price_per_gb.get(site),
         }
     }
@@ -434,6 +447,11 @@ impl Sites {
             let found = table.find(hasher.hash_one(name), |&site| self.name(site as usize) == name);
             found.map(|&site| site as usize)
         }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, site: usize) -> &[String] {
+        self.tags.get(site).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn owner(&self, site: usize) -> Owner<'_> {

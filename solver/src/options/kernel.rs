@@ -201,6 +201,12 @@ impl Kernel {
         is_sure
     }
 
+    /// A cut of the menu that was priced last, if it fits.
+    #[inline(always)]
+    pub fn fitting(&self, menu: &Menu, terms: &Terms, index: usize) -> Option<Priced> {
+        Some(self.priced(index)).filter(|cut| cut.cost.is_finite() && self.is_in_time(menu, terms, index))
+    }
+
     /// Whether every cut of a menu surely fits a site.
     pub fn all_fit(&mut self, menu: &Menu, terms: &Terms) -> bool {
         self.price(pulp::Scalar::new(), menu, terms);

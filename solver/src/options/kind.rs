@@ -70,7 +70,8 @@ impl<'a> Kinds<'a> {
         let mut lacking = Vec::new();
         let mut index_of = HashMap::new();
         let mut hardware_of_list = Vec::new();
-        for tags in problem.sites().tags.lists() {
+        for tags in problem.sites().tags.by_number() {
+            let tags = tags.map_or(&[][..], Vec::as_slice);
             let lacks_some = |&operator: &usize| operators[operator].lacks(tags).next().is_some();
             let set: Cut = needy.iter().copied().filter(lacks_some).collect();
             let index = *index_of.entry(set).or_insert_with_key(|set| {

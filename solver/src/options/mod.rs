@@ -9,6 +9,7 @@
 //! 3. The [`kernel`] prices the menu at each site, and the cuts that remain go in the [`store`].
 
 mod classes;
+mod dense;
 mod gather;
 mod kernel;
 mod kind;
@@ -21,6 +22,7 @@ mod probe;
 mod store;
 
 pub(crate) use classes::OptionClasses;
+pub(crate) use dense::Dense;
 pub(crate) use gather::{Extras, gather};
 pub(crate) use kind::{Kind, KindKey, Kinds};
 pub(crate) use listing::{Effort, list_cuts};
@@ -35,7 +37,8 @@ use crate::threads::Threads;
 use crate::{Error, Problem, Settings};
 
 /// The only cuts that an optimal plan needs at each site, for any problem. Taking one option at each site, with
-/// their traffic within the budget and the least total cost, solves it.
+/// their traffic within the budget and the least total cost, solves it. Regions and a cap are further limits on that
+/// choice. Under a cap, a site's options are all the cuts worth sharing that fit it, even those that another beats there.
 ///
 /// ```
 /// use fogcut_solver::{Application, Objective, Operator, Problem, Sink, Site, Sites, Source, site_options};
@@ -56,6 +59,11 @@ use crate::{Error, Problem, Settings};
 /// # Errors
 /// The application is too wide, or the options are past [`limits::OPTIONS`](crate::limits::OPTIONS).
 pub fn site_options(problem: &Problem) -> Result<SiteOptions, Error> {
+    if problem.max_cuts().is_some() {
+        let dense =
+            Dense::new(problem, &Watch::new(&Settings::default()), Threads::ONE).map_err(Halt::into_error)?;
+        return Ok(dense.all_options());
+    }
     gather_unwatched(problem, Extras { previous: true, ..Extras::NONE })
 }
 

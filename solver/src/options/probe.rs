@@ -2,6 +2,7 @@
 
 use pulp::{Simd, WithSimd};
 
+use super::dense::legal_cuts;
 use super::gather::Census;
 use super::kernel::{Kernel, Terms};
 use super::kind::Kinds;
@@ -23,18 +24,7 @@ pub struct FullPass<'a> {
 impl<'a> FullPass<'a> {
     /// A scan on one thread. The application must have few enough legal cuts to list.
     pub fn new(problem: &'a Problem) -> Self {
-        let application = problem.application();
-        let mut legal = vec![application.smallest_cut().clone()];
-        for &operator in application.order() {
-            let inputs = &application.edges()[application.inputs_of(operator)];
-            let can_join = |cut: &&Cut| {
-                application.largest_cut().contains(operator)
-                    && !cut.contains(operator)
-                    && inputs.iter().all(|edge| application.is_at_site(edge.from, cut))
-            };
-            let grown = legal.iter().filter(can_join).map(|cut| cut.operators().chain([operator]).collect());
-            legal.extend(grown.collect::<Vec<Cut>>());
-        }
+        let legal = legal_cuts(problem.application(), usize::MAX).expect("there is no limit");
         let kinds = Kinds::new(problem);
         let census = Census::new(&kinds, Threads::ONE);
         let menus = census.kinds.iter().map(|&(key, _)| Menu::new(&kinds.kind(key), legal.clone())).collect();

@@ -121,7 +121,8 @@ impl SiteOptions {
 
     /// A site's options: its previous cut if that fits, and then the others by rising cost and falling traffic. There
     /// are none if no cut fits it.
-    pub fn at(&self, site: usize) -> impl ExactSizeIterator<Item = SiteOption> + '_ {
+    #[inline]
+    pub fn at(&self, site: usize) -> impl ExactSizeIterator<Item = SiteOption> + DoubleEndedIterator + '_ {
         let stay = self.stay(site);
         self.entries(site).iter().map(move |&Entry { cut, cost, traffic }| SiteOption {
             cut: cut as usize,

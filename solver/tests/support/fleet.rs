@@ -28,14 +28,18 @@ pub fn fleet_draws(
     })
 }
 
-struct Dice(ChaCha8Rng);
+pub struct Dice(ChaCha8Rng);
 
 impl Dice {
-    fn between(&mut self, low: f64, high: f64) -> f64 {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * f64::from(self.0.next_u32()) / f64::from(u32::MAX)
     }
 
-    fn chance(&mut self, probability: f64) -> bool {
+    pub fn chance(&mut self, probability: f64) -> bool {
         self.between(0.0, 1.0) < probability
     }
 
@@ -44,7 +48,7 @@ impl Dice {
         self.chance(probability).then_some(value)
     }
 
-    fn one_of<T: Clone>(&mut self, all: &[T]) -> T {
+    pub fn one_of<T: Clone>(&mut self, all: &[T]) -> T {
         all[self.0.next_u32() as usize % all.len()].clone()
     }
 }
@@ -52,7 +56,7 @@ impl Dice {
 impl FleetDraw {
     /// The problem, with limits that are near what the cuts use, and a budget that is likely to bind.
     pub fn problem(&self) -> Problem {
-        let dice = &mut Dice(ChaCha8Rng::seed_from_u64(self.seed));
+        let dice = &mut Dice::new(self.seed);
         let mut prices = Prices::default();
         prices.price_per_gb = dice.between(0.0, 2e5);
         prices.cloud_core_hour = dice.maybe(0.8, 0.0, 2.0).unwrap_or(0.0);
@@ -222,6 +226,7 @@ pub fn like(problem: &Problem, application: Application, sites: Sites) -> Proble
         .send_once(problem.send_once())
         .headroom(problem.headroom())
         .money(problem.money())
+        .regions(problem.regions().to_vec())
         .bandwidth(problem.bandwidth());
     builder.build().unwrap()
 }

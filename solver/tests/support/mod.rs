@@ -4,6 +4,8 @@
 pub mod fleet;
 pub mod fleet_reference;
 pub mod reference;
+pub mod regions;
+pub mod regions_reference;
 
 use std::cell::Cell;
 
