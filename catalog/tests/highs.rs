@@ -100,3 +100,21 @@ fn both_models_prove_the_optimum_of_unequal_fleets() {
         problem.application().deadlines().next().is_none() && binds(&run(&problem, Algorithm::Exact))
     });
 }
+
+#[test]
+fn both_models_prove_the_optimum_with_regions() {
+    holds(150, 0.2, support::regions::regional_draws(5, 3..=7), |problem| {
+        let optimum = support::regions_reference::optimum(&problem);
+        both(&problem).iter().for_each(|outcome| assert_close(objective(outcome), optimum, 1e-9));
+        optimum > fleet_reference::optimum(&problem).map(|free| free * (1.0 + 1e-9))
+    });
+}
+
+#[test]
+fn both_models_prove_the_optimum_under_a_cap() {
+    holds(120, 0.1, support::regions::capped_draws(3..=7), |problem| {
+        let optimum = support::regions_reference::capped_optimum(&problem);
+        both(&problem).iter().for_each(|outcome| assert_close(objective(outcome), optimum, 1e-9));
+        optimum > support::regions_reference::optimum(&problem).map(|free| free * (1.0 + 1e-9))
+    });
+}

@@ -43,6 +43,10 @@ pub(crate) enum Rule {
         operator: usize,
     },
     OneCut,
+    /// A site takes a cut only if that is one of those that the cap allows.
+    Open {
+        cut: usize,
+    },
 }
 
 impl Display for Variable {
@@ -67,6 +71,7 @@ impl Display for Rule {
             Self::Delivered { edge } => write!(f, "edge{edge}"),
             Self::Uplink => f.write_str("uplink"),
             Self::MovedIfChanged { operator } => write!(f, "o{operator}_moved"),
+            Self::Open { cut } => write!(f, "c{cut}_open"),
             Self::OneCut => f.write_str("one_cut"),
         }
     }
@@ -121,6 +126,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// The cut whose own column, which all sites share, has a coefficient of −1 here.
+    pub fn opened_cut(&self) -> Option<usize> {
+        if let Rule::Open { cut } = self.rule { Some(cut) } else { None }
+    }
+
     pub(crate) fn at_most(rule: Rule, terms: Vec<(usize, f64)>, limit: f64) -> Self {
         Self { rule, terms, constant: 0.0, is_equality: false, limit }
     }
@@ -148,6 +158,15 @@ impl Block {
         let each_once = (0..columns.len()).map(|column| (column, 1.0)).collect();
         let rows = vec![Row { is_equality: true, ..Row::at_most(Rule::OneCut, each_once, 1.0) }];
         Self { site, columns, rows, ..Self::default() }
+    }
+
+    /// Lets the site take only the cuts that are open.
+    pub(crate) fn require_open_cuts(&mut self) {
+        for (index, column) in self.columns.iter().enumerate() {
+            if let Variable::TakesCut(cut) = column.variable {
+                self.rows.push(Row::at_most(Rule::Open { cut }, vec![(index, 1.0)], 0.0));
+            }
+        }
     }
 
     pub(crate) fn name<T>(&self, part: T) -> Name<T> {

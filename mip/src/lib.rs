@@ -1,6 +1,6 @@
 //! The placement problem as a 0/1 program, for general solvers.
 //!
-//! Sites share only the budget's row, so the program is a [`Block`] for each site and that row. Blocks are made
+//! Sites share only the budgets' rows, so the program is a [`Block`] for each site and those rows. Blocks are made
 //! when they are needed and never kept, so a program of any size is written in the memory of one.
 //!
 //! This crate is an internal part of fogcut. Its items may change in any release.

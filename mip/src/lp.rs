@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use crate::Program;
-use crate::program::{BUDGET, ONE};
+use crate::program::{CAP, ONE, open_column};
 
 /// Readers limit the length of a line.
 const TERMS_ON_A_LINE: usize = 4;
@@ -47,7 +47,7 @@ impl Program<'_> {
         // Some readers refuse a program with no rows.
         writeln!(out, "\nSubject To\n constant: + 1 {ONE} = 1")?;
         self.write_sites_rows(out)?;
-        self.write_budget(out)?;
+        self.write_budgets(out)?;
         writeln!(out, "Bounds")?;
         self.write_ranges(out)?;
         writeln!(out, "Generals")?;
@@ -73,25 +73,35 @@ impl Program<'_> {
                 for &(column, coefficient) in &row.terms {
                     sum.add(coefficient, block.name(block.columns[column].variable))?;
                 }
+                row.opened_cut().map_or(Ok(()), |cut| sum.add(-1.0, open_column(cut)))?;
                 sum.end(row.constant, if row.is_equality { "=" } else { "<=" }, row.limit)?;
             }
         }
         Ok(())
     }
 
-    fn write_budget(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(budget) = self.budget() else { return Ok(()) };
-        let mut sum = Sum::start(out, BUDGET)?;
-        for block in self.blocks() {
-            for (column, coefficient) in budget.terms(&block) {
-                sum.add(coefficient, block.name(block.columns[column].variable))?;
-            }
+    fn write_budgets(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some((_, most)) = self.cap() {
+            let mut sum = Sum::start(out, CAP)?;
+            self.capped_cuts().try_for_each(|cut| sum.add(1.0, open_column(cut)))?;
+            sum.end(0.0, "<=", most as f64)?;
         }
-        sum.end(budget.constant, "<=", budget.limit)
+        let sites = self.sites_of_budgets();
+        for (number, budget) in self.budgets() {
+            let mut sum = Sum::start(out, budget.name())?;
+            for block in sites[number].iter().map(|&site| self.block(site as usize)) {
+                for (column, coefficient) in budget.terms(&block) {
+                    sum.add(coefficient, block.name(block.columns[column].variable))?;
+                }
+            }
+            sum.end(budget.constant, "<=", budget.limit)?;
+        }
+        Ok(())
     }
 
     fn write_ranges(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, " {ONE} = 1")?;
+        self.capped_cuts().try_for_each(|cut| writeln!(out, " 0 <= {} <= 1", open_column(cut)))?;
         for block in self.blocks() {
             for column in &block.columns {
                 let name = block.name(column.variable);
@@ -106,6 +116,7 @@ impl Program<'_> {
 
     fn write_names(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, " {ONE}")?;
+        self.capped_cuts().try_for_each(|cut| writeln!(out, " {}", open_column(cut)))?;
         for block in self.blocks() {
             for column in &block.columns {
                 writeln!(out, " {}", block.name(column.variable))?;

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::Program;
-use crate::program::{BUDGET, ONE};
+use crate::block::{Block, Rule};
+use crate::program::{CAP, ONE, open_column};
 
 impl Program<'_> {
     /// Writes it in free MPS.
@@ -13,6 +14,7 @@ impl Program<'_> {
         writeln!(out, "COLUMNS\n begin 'MARKER' 'INTORG'")?;
         self.write_constants(out)?;
         self.write_columns(out)?;
+        self.write_open_columns(out)?;
         writeln!(out, " end 'MARKER' 'INTEND'\nRHS")?;
         self.write_limits(out)?;
         writeln!(out, "BOUNDS")?;
@@ -22,13 +24,14 @@ impl Program<'_> {
 
     fn write_rows(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, " N objective")?;
+        self.cap().map_or(Ok(()), |_| writeln!(out, " L {CAP}"))?;
         for block in self.blocks() {
             for row in &block.rows {
                 let sense = if row.is_equality { 'E' } else { 'L' };
                 writeln!(out, " {sense} {}", block.name(row.rule))?;
             }
         }
-        self.budget().map_or(Ok(()), |_| writeln!(out, " L {BUDGET}"))
+        self.budgets().try_for_each(|(_, budget)| writeln!(out, " L {}", budget.name()))
     }
 
     fn write_constants(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -38,8 +41,8 @@ impl Program<'_> {
                 writeln!(out, " {ONE} {} {:?}", block.name(row.rule), row.constant)?;
             }
         }
-        let budget = self.budget().filter(|budget| budget.constant != 0.0);
-        budget.map_or(Ok(()), |budget| writeln!(out, " {ONE} {BUDGET} {:?}", budget.constant))
+        let mut budgets = self.budgets().filter(|(_, budget)| budget.constant != 0.0);
+        budgets.try_for_each(|(_, budget)| writeln!(out, " {ONE} {} {:?}", budget.name(), budget.constant))
     }
 
     fn write_columns(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -53,8 +56,12 @@ impl Program<'_> {
                     entries[column].push((name, coefficient));
                 }
             }
-            for (column, coefficient) in self.budget().into_iter().flat_map(|budget| budget.terms(&block)) {
-                entries[column].push((BUDGET, coefficient));
+            let budgets: Vec<_> =
+                self.budgets_of(&block).map(|(_, budget)| (budget, budget.name())).collect();
+            for (budget, name) in &budgets {
+                budget
+                    .terms(&block)
+                    .for_each(|(column, coefficient)| entries[column].push((name, coefficient)));
             }
             for (column, entries) in block.columns.iter().zip(entries) {
                 let name = block.name(column.variable).to_string();
@@ -67,17 +74,43 @@ impl Program<'_> {
         Ok(())
     }
 
+    fn write_open_columns(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut sites_of = vec![Vec::new(); self.capped_cuts().len()];
+        for block in self.blocks().take_while(|_| self.cap().is_some()) {
+            block
+                .rows
+                .iter()
+                .filter_map(|row| row.opened_cut())
+                .for_each(|cut| sites_of[cut].push(block.site));
+        }
+        for (cut, sites) in sites_of.into_iter().enumerate() {
+            let column = open_column(cut);
+            writeln!(out, " {column} {CAP} 1")?;
+            for site in sites {
+                writeln!(
+                    out,
+                    " {column} {} -1",
+                    Block { site, ..Block::default() }.name(Rule::Open { cut })
+                )?;
+            }
+        }
+        Ok(())
+    }
+
     fn write_limits(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.cap().map_or(Ok(()), |(_, most)| writeln!(out, " limit {CAP} {most}"))?;
         for block in self.blocks() {
             for row in block.rows.iter().filter(|row| row.limit != 0.0) {
                 writeln!(out, " limit {} {:?}", block.name(row.rule), row.limit)?;
             }
         }
-        self.budget().map_or(Ok(()), |budget| writeln!(out, " limit {BUDGET} {:?}", budget.limit))
+        self.budgets()
+            .try_for_each(|(_, budget)| writeln!(out, " limit {} {:?}", budget.name(), budget.limit))
     }
 
     fn write_bounds(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, " FX bound {ONE} 1")?;
+        self.capped_cuts().try_for_each(|cut| writeln!(out, " UP bound {} 1", open_column(cut)))?;
         for block in self.blocks() {
             for column in &block.columns {
                 let name = block.name(column.variable);

@@ -22,7 +22,7 @@ pub fn propose(problem: &Problem, settings: &Settings, formulation: Formulation)
     // Among the cuts of least traffic, only a list of cuts knows the one of least compute.
     let has_ties = problem.objective() == Objective::Traffic && problem.previous().is_none();
     let is_by_operators =
-        formulation == Formulation::ByOperators && problem.application().deadlines().next().is_none();
+        formulation == Formulation::ByOperators && Formulation::is_linear_in_operators(problem);
     if has_ties && is_by_operators {
         let (cheaper, _) = legal_plan(&no_more_traffic(problem, &plan)?, settings, formulation, deadline)?;
         plan = cheaper.unwrap_or(plan);

@@ -1,5 +1,6 @@
 //! One run of HiGHS on a 0/1 program, on a thread that can be left behind.
 
+use std::collections::HashMap;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -60,7 +61,8 @@ fn model(program: &Program, scale: f64, excluded: &[Vec<f64>]) -> RowProblem {
     let one = model.add_integer_column(program.constant_cost() * scale, 1..=1);
     let constant_term = |constant: f64| (constant != 0.0).then_some((one, constant));
     let mut columns = vec![one];
-    let mut budget_terms = Vec::new();
+    let mut budget_terms: HashMap<usize, Vec<_>> = HashMap::new();
+    let mut open_rows = Vec::new();
     for block in program.blocks() {
         let first = columns.len();
         for column in &block.columns {
@@ -69,19 +71,30 @@ fn model(program: &Program, scale: f64, excluded: &[Vec<f64>]) -> RowProblem {
         }
         let term = |(column, coefficient): (usize, f64)| (columns[first + column], coefficient);
         for row in &block.rows {
+            if let Some(cut) = row.opened_cut() {
+                open_rows.push((term(row.terms[0]), cut));
+                continue;
+            }
             let least = if row.is_equality { row.limit } else { f64::NEG_INFINITY };
             let terms = row.terms.iter().copied().map(term);
             model.add_row(least..=row.limit, terms.chain(constant_term(row.constant)));
         }
-        if let Some(budget) = program.budget() {
-            budget_terms.extend(budget.terms(&block).map(term));
+        for (number, budget) in program.budgets_of(&block) {
+            budget_terms.entry(number).or_default().extend(budget.terms(&block).map(term));
         }
     }
-    if let Some(budget) = program.budget() {
-        model.add_row(..=budget.limit, budget_terms.into_iter().chain(constant_term(budget.constant)));
+    for (number, budget) in program.budgets() {
+        let terms = budget_terms.remove(&number).unwrap_or_default();
+        model.add_row(..=budget.limit, terms.into_iter().chain(constant_term(budget.constant)));
+    }
+    if let Some((cuts, most)) = program.cap() {
+        let open: Vec<_> = (0..cuts).map(|_| model.add_integer_column(0.0, 0..=1)).collect();
+        open_rows.into_iter().for_each(|(taken, cut)| model.add_row(..=0.0, [taken, (open[cut], -1.0)]));
+        model.add_row(..=most as f64, open.iter().map(|&column| (column, 1.0)));
     }
     for values in excluded {
         // A no-good cut: at least one column must differ.
+        let values = &values[..columns.len()];
         let ones = values.iter().filter(|&&value| value > 0.5).count() as f64;
         let signs = values.iter().map(|value| (value - 0.5).signum());
         model.add_row(..=ones - 1.0, columns.iter().copied().zip(signs));
