@@ -52,8 +52,8 @@ pub use deployment::{DeploymentFile, parse_deployment, read_deployment};
 pub use error::Error;
 pub use knapsack::{parse_knapsack, read_knapsack};
 pub use plan::{
-    Claims, Mismatch, PlanFile, PreviousPlan, Provenance, Seconds, UnfitEntry, Verification, parse_plan,
-    read_plan, write_bare_plan, write_plan,
+    Claims, Mismatch, PlanFile, PreviousPlan, Provenance, RegionUse, Seconds, UnfitEntry, Verification,
+    parse_plan, read_plan, write_bare_plan, write_plan,
 };
 pub use problem::{
     ColumnMap, Draft, Overrides, ProblemFile, parse_problem, read_application, read_problem,

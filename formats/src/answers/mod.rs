@@ -10,6 +10,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod caps;
 mod changes;
 mod deploy;
 mod generate;
@@ -22,6 +23,7 @@ mod throughput;
 mod upgrade;
 mod verify;
 
+pub use caps::CapsAnswer;
 pub use changes::write_changes;
 pub use deploy::write_hosts;
 pub use generate::GenerateAnswer;

@@ -22,12 +22,13 @@ struct Point {
     stopped: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cost: Option<f64>,
+    objective_value: f64,
 }
 
 impl SweepAnswer {
     /// The headings of `budgets.csv`.
     pub const CSV_HEADER: &'static [&'static str] =
-        &["bandwidth", "traffic", "cru", "status", "stopped", "cost"];
+        &["bandwidth", "traffic", "cru", "status", "stopped", "cost", "objective_value"];
 
     /// The answer for a sweep of that problem.
     pub fn new(problem: &Problem, sweep: &Sweep) -> Self {
@@ -39,6 +40,7 @@ impl SweepAnswer {
             gap: point.gap,
             stopped: point.stopped.map(Stop::name),
             cost: point.figures.cost,
+            objective_value: point.figures.objective_value,
         };
         Self {
             status: sweep.status.name(),
@@ -58,6 +60,7 @@ impl SweepAnswer {
                 point.status.into(),
                 point.stopped.unwrap_or_default().into(),
                 point.cost.map_or(String::new(), |cost| cost.to_string()),
+                point.objective_value.to_string(),
             ]
         })
     }

@@ -87,6 +87,7 @@ fn without_load(site: Site) -> SiteEntry {
         uplink: site.uplink.map(Rate),
         delay: site.delay.map(Time),
         has: (!site.has.is_empty()).then(|| site.has.iter().map(|tag| tag.as_str().into()).collect()),
+        region: site.region.map(Into::into),
         price_per_gb: site.price_per_gb.map(Price),
         ..SiteEntry::default()
     }

@@ -39,7 +39,7 @@ fn start<'a>(out: &mut impl Write, mark: char, problem: &'a Problem) -> io::Resu
 
 /// Writes the program, with a variable for each site and operator, in free MPS. It holds one site's part at a time.
 ///
-/// A deadline is not linear in those variables, so a problem that has one gets a variable for each site and option.
+/// A deadline or a cap is not linear in those variables, so a problem that has one gets a variable for each site and option.
 ///
 /// # Errors
 /// `out` fails, or the options cannot be listed.

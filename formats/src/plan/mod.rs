@@ -1,6 +1,7 @@
 //! Plan files, and what they say of themselves.
 
 mod read;
+mod regions;
 mod unfit;
 mod verify;
 mod write;
@@ -9,6 +10,7 @@ use fogcut_solver::Status;
 #[cfg(test)]
 pub(crate) use read::PlanShape;
 pub use read::{Mismatch, PlanFile, PreviousPlan, parse_plan, read_plan};
+pub use regions::RegionUse;
 use serde::{Deserialize, Serialize};
 pub use unfit::UnfitEntry;
 pub use verify::Verification;
@@ -86,6 +88,15 @@ pub struct Claims {
     /// The least budget that would do, where raising it is enough.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub min_bandwidth: Option<f64>,
+    /// The cap on different cuts that the plan was made for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_cuts: Option<usize>,
+    /// The least cap that would do, where raising it is enough.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min_cuts: Option<usize>,
+    /// Each region's traffic, and what more bandwidth there is worth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regions: Option<Vec<RegionUse>>,
     /// Every site that no cut fits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unfit_sites: Option<Vec<UnfitEntry>>,

@@ -103,6 +103,7 @@ impl Claims {
         let differences = [
             ("bandwidth", self.bandwidth.is_some() && self.bandwidth != problem.bandwidth()),
             ("objective", self.objective.as_ref().is_some_and(|name| name != problem.objective().name())),
+            ("max-cuts", self.max_cuts.is_some() && self.max_cuts != problem.max_cuts()),
             ("headroom", self.headroom.is_some_and(|headroom| headroom != problem.headroom())),
             ("from", self.move_cost.is_some_and(|cost| cost > 0.0) && problem.previous().is_none()),
         ];

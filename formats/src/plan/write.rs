@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fogcut_solver::{Baseline, Error, Outcome, Plan, Problem};
 
-use super::{Claims, Seconds, UnfitEntry};
+use super::{Claims, RegionUse, Seconds, UnfitEntry};
 use crate::version;
 
 /// How a plan came about, beyond what its [`Outcome`] holds.
@@ -58,6 +58,9 @@ impl Claims {
             move_cost: replanned.then(|| problem.move_cost()),
             reason: outcome.why_no_plan(problem),
             min_bandwidth: outcome.infeasibility.as_ref().and_then(|why| why.min_bandwidth),
+            max_cuts: problem.max_cuts(),
+            min_cuts: outcome.infeasibility.as_ref().and_then(|why| why.min_cuts),
+            regions: Some(RegionUse::all(problem, outcome)).filter(|regions| !regions.is_empty()),
             unfit_sites: unfit.map(|sites| sites.iter().map(|site| UnfitEntry::of(problem, site)).collect()),
             seconds: None,
         }

@@ -44,10 +44,11 @@ pub(super) enum Key {
     Delay,
     PricePerGb,
     Has,
+    Region,
 }
 
 impl Key {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Name,
         Self::Rate,
         Self::Devices,
@@ -58,6 +59,7 @@ impl Key {
         Self::Delay,
         Self::PricePerGb,
         Self::Has,
+        Self::Region,
     ];
 
     /// Its spelling, what it measures, and words that people head it with. Those only ever prompt a suggestion.
@@ -76,6 +78,7 @@ impl Key {
             Self::Uplink => ("uplink", Dimension::Rate, &["upload", "bandwidth", "uplink"]),
             Self::Delay => ("delay", Dimension::Time, &["latency", "rtt", "ping"]),
             Self::PricePerGb => ("price_per_gb", Dimension::Count, &[]),
+            Self::Region => ("region", Dimension::Count, &[]),
             Self::Has => ("has", Dimension::Count, &[]),
         }
     }
@@ -99,7 +102,7 @@ impl Key {
 
     /// Whether its cells are text, and not figures.
     pub fn is_text(self) -> bool {
-        matches!(self, Self::Name | Self::Has)
+        matches!(self, Self::Name | Self::Has | Self::Region)
     }
 
     /// Whether the end of a heading is a unit for this key.
@@ -238,6 +241,7 @@ impl ColumnMap {
             delay,
             has,
             price_per_gb,
+            region,
             others,
         } = columns.cloned().unwrap_or_default();
         let (rate, mut by_source) = match rate {
@@ -248,13 +252,14 @@ impl ColumnMap {
         for (key, heading) in others {
             by_source.extend(after_source_prefix(&key).map(|source| (source.to_owned(), heading)));
         }
-        let by_key = [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has];
+        let by_key =
+            [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has, region];
         Self { by_key, by_source }
     }
 
     /// As it stands in a file, unless it is empty.
     pub(super) fn stored(&self) -> Option<Columns> {
-        let [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has] =
+        let [name, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, has, region] =
             self.by_key.clone();
         let rate = rate.map(|heading| ShortOr::Short(heading.as_str().into()));
         let others =
@@ -271,6 +276,7 @@ impl ColumnMap {
             delay,
             has,
             price_per_gb,
+            region,
             others,
         };
         (*self != Self::default()).then_some(columns)

@@ -18,6 +18,7 @@ const NEGATIONS: [&str; 6] = ["no", "not", "non", "without", "kein", "sans"];
 pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads) -> Vec<String> {
     let mut warnings = Vec::from_iter(inherited_sizes(problem.application()));
     warnings.extend(doubtful_hardware(problem));
+    warnings.extend(empty_regions(problem));
     if problem.objective() == Objective::Cost {
         warnings.extend(missing_prices(file, problem));
     }
@@ -25,6 +26,18 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads) -> Ve
         warnings.extend(forgotten_units(problem, loads));
     }
     warnings
+}
+
+fn empty_regions(problem: &Problem) -> Option<String> {
+    let regions = problem.regions();
+    let mut has_sites = vec![false; regions.len()];
+    for site in (0..problem.sites().len()).take_while(|_| !regions.is_empty()) {
+        problem.regions_of(site).for_each(|region| has_sites[region] = true);
+    }
+    let empty = some_of(
+        regions.iter().zip(has_sites).filter(|(_, has_sites)| !has_sites).map(|(region, _)| &region.name),
+    );
+    (!empty.is_empty()).then(|| format!("no site is in or below the region {empty}"))
 }
 
 fn missing_prices(file: &ProblemShape, problem: &Problem) -> Option<String> {

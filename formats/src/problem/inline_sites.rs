@@ -46,6 +46,7 @@ pub(super) fn read(text: &Text, entries: &[SiteEntry], mut loads: Loads) -> Resu
         };
         let tags: Vec<String> = entry.has.iter().flatten().map(|tag| tag.0.clone()).collect();
         site.has = &tags;
+        site.region = entry.region.as_ref().map(|name| name.0.as_str());
         site.capacity = plain(entry.capacity);
         site.cores = plain(entry.cores);
         site.relative_speed = plain(entry.relative_speed);

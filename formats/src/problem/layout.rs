@@ -40,6 +40,7 @@ pub(super) enum Remedy {
 pub(super) struct Wanted {
     pub has: bool,
     pub price_per_gb: bool,
+    pub region: bool,
     /// The problem's sources.
     pub sources: Vec<String>,
     /// Whether the problem is in a format that has a rate for each source. One that is not has them only from a table
@@ -61,9 +62,12 @@ impl Layout {
                 || mapping.sources().any(|(_, wanted)| Key::Rate.unit_under(heading, wanted).is_some())
         };
         let is_read = |&key: &Key| {
-            let is_unwanted =
-                (key == Key::Has && !wanted.has) || (key == Key::PricePerGb && !wanted.price_per_gb);
-            !is_unwanted || mapping.heading(key).is_some()
+            let optional = [
+                (Key::Has, wanted.has),
+                (Key::PricePerGb, wanted.price_per_gb),
+                (Key::Region, wanted.region),
+            ];
+            !optional.contains(&(key, false)) || mapping.heading(key).is_some()
         };
         for key in Key::ALL.into_iter().filter(is_read) {
             let wanted = mapping.heading(key);

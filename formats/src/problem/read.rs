@@ -6,7 +6,7 @@ use fogcut_solver::{Application, Objective, Prices, Problem, Resource, Sites, Su
 
 use super::columns::ColumnMap;
 use super::loads::Loads;
-use super::shape::ProblemShape;
+use super::shape::{ProblemShape, RegionEntry};
 use super::site_table::{SiteList, SiteTable, row_of};
 use super::{graph, inline_sites, warnings};
 use crate::text::{Step, Text};
@@ -40,6 +40,8 @@ pub struct Overrides {
     pub objective_unless_cost: Option<Objective>,
     /// The rise in all rates that every limit must survive, as a fraction.
     pub headroom: Option<f64>,
+    /// The most different cuts that the sites may run.
+    pub max_cuts: Option<usize>,
     /// A site table.
     pub site_table: Option<PathBuf>,
     /// The worksheet that holds the sites.
@@ -157,6 +159,8 @@ fn document(text: &Text, overrides: &Overrides) -> Result<ProblemFile, Error> {
         .network_weight(plain(file.network_weight).unwrap_or(1.0))
         .resource(resource)
         .send_speed(plain(file.send_speed))
+        .regions(file.regions.iter().flatten().map(RegionEntry::region))
+        .max_cuts(overrides.max_cuts.or(file.max_cuts))
         .send_once(file.send_once.unwrap_or(false))
         .money(prices(&file))
         .headroom(overrides.headroom.unwrap_or(0.0));

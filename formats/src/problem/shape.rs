@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fogcut_solver::{Objective, Resource};
+use fogcut_solver::{Objective, Region, Resource};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -46,6 +46,8 @@ pub(crate) struct ProblemShape {
     pub cloud_core_hour: Option<Price>,
     /// The price of a site's core for an hour. The default is 0.
     pub site_core_hour: Option<Price>,
+    /// The most different cuts that the sites may run, the empty one included.
+    pub max_cuts: Option<usize>,
     /// The weight of CRU in RU. The default is 1.
     pub compute_weight: Option<Ratio>,
     /// The weight of NRU in RU. The default is 1.
@@ -57,6 +59,7 @@ pub(crate) struct ProblemShape {
     /// The worksheet that holds the sites. The default is the visible one whose headings fit best.
     pub sheet: Option<Name>,
     pub columns: Option<Columns>,
+    pub regions: Option<Vec<RegionEntry>>,
     pub sources: Vec<SourceEntry>,
     #[serde(default)]
     pub operators: Vec<OperatorEntry>,
@@ -84,6 +87,8 @@ impl ProblemShape {
             || self.send_once.is_some()
             || self.has_prices()
             || self.cuts.is_some()
+            || self.regions.is_some()
+            || self.max_cuts.is_some()
             || self.objective.is_some_and(|name| name.0 == Objective::Cost)
             || self.resource.is_some_and(|name| name.0 == Resource::Both)
             || self.columns.as_ref().is_some_and(Columns::has_fleet_keys)
@@ -122,6 +127,7 @@ pub(crate) struct Columns {
     pub delay: Option<String>,
     pub has: Option<String>,
     pub price_per_gb: Option<String>,
+    pub region: Option<String>,
     /// Keys such as `"rate.camera"`. Any other is refused when the file is read.
     #[serde(flatten)]
     #[cfg_attr(test, schemars(skip))]
@@ -131,7 +137,36 @@ pub(crate) struct Columns {
 impl Columns {
     fn has_fleet_keys(&self) -> bool {
         let is_by_source = matches!(self.rate, Some(ShortOr::Long(_))) || !self.others.is_empty();
-        is_by_source || self.has.is_some() || self.price_per_gb.is_some()
+        is_by_source || self.has.is_some() || self.price_per_gb.is_some() || self.region.is_some()
+    }
+}
+
+/// A backhaul link, which carries the traffic of all sites in or below it.
+#[skip_serializing_none]
+#[derive(Debug, Deserialize, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RegionEntry {
+    pub name: Name,
+    /// The region that it sends through. With none, it hangs from the top.
+    pub parent: Option<Name>,
+    /// The most that it carries.
+    pub bandwidth: Rate,
+}
+
+impl RegionEntry {
+    pub fn of(region: &Region) -> Self {
+        Self {
+            name: region.name.as_str().into(),
+            parent: region.parent.as_deref().map(Into::into),
+            bandwidth: Rate(region.bandwidth),
+        }
+    }
+
+    pub fn region(&self) -> Region {
+        let mut region = Region::new(&self.name.0, self.bandwidth.0);
+        region.parent = self.parent.clone().map(|name| name.0);
+        region
     }
 }
 
@@ -162,6 +197,8 @@ pub(crate) struct SiteEntry {
     pub has: Option<Vec<Name>>,
     /// What it pays to send 10⁹ bytes, in place of the problem's price.
     pub price_per_gb: Option<Price>,
+    /// The region that it sends through. With none, it hangs from the top.
+    pub region: Option<Name>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub compute_price: Option<f64>,
     /// Written for outside solvers, and worked out afresh on reading.

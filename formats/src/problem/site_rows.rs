@@ -122,7 +122,7 @@ impl<'a> SiteRows<'a> {
                 &mut loads,
             )?);
         }
-        let text = [Key::Name, Key::Has].into_iter().filter_map(|key| layout.column(key));
+        let text = [Key::Name, Key::Has, Key::Region].into_iter().filter_map(|key| layout.column(key));
         table.select(text, numbers.iter().chain(&by_source).map(|numbers| numbers.column));
         Ok(Self {
             layout,
@@ -160,7 +160,9 @@ impl<'a> SiteRows<'a> {
 
     fn read_piece(&self, piece: &mut Table) -> Result<Self, Error> {
         let has_fleet_keys = !self.by_source.is_empty()
-            || self.layout.column(Key::Has).or(self.layout.column(Key::PricePerGb)).is_some();
+            || [Key::Has, Key::PricePerGb, Key::Region]
+                .into_iter()
+                .any(|key| self.layout.column(key).is_some());
         if !has_fleet_keys && let Some(grid) = piece.grid() {
             match self.clone().read_by_column(piece, grid) {
                 Some(rows) => return Ok(rows),
@@ -216,7 +218,7 @@ impl<'a> SiteRows<'a> {
             for numbers in &mut self.numbers {
                 values[numbers.key as usize] = numbers.read(table, &mut self.loads)?;
             }
-            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, _] = values;
+            let [_, rate, devices, capacity, cores, relative_speed, uplink, delay, price_per_gb, ..] = values;
             let is_by_source = !self.by_source.is_empty()
                 && self.read_source_rates(table, rate.or(devices), &mut source_rates)?;
             let mut name = table.name(name_column);
@@ -236,6 +238,11 @@ impl<'a> SiteRows<'a> {
             if let Some(column) = self.layout.column(Key::Has) {
                 site.has = tags.of(table.name(column));
             }
+            site.region = self
+                .layout
+                .column(Key::Region)
+                .map(|column| table.name(column))
+                .filter(|name| !name.is_empty());
             site.price_per_gb = price_per_gb;
             site.capacity = capacity;
             site.cores = cores;

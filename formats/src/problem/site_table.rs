@@ -49,6 +49,7 @@ impl<'a> SiteTable<'a> {
         let wanted = Wanted {
             has: file.operators.iter().any(|operator| operator.needs.is_some()),
             price_per_gb: file.has_prices() || file.objective.is_some_and(|name| name.0 == Objective::Cost),
+            region: file.regions.as_ref().is_some_and(|regions| !regions.is_empty()),
             sources: file.sources.iter().map(|source| source.name.0.clone()).collect(),
             knows_source_rates: file.format.unwrap_or(version::FIRST).max(file.oldest_format())
                 > version::FIRST,
@@ -87,6 +88,7 @@ impl<'a> SiteTable<'a> {
         let limits = [(Resource::Memory, Key::Capacity), (Resource::Cpu, Key::Cores)];
         let mut needed = vec![Key::Name, Key::Rate];
         needed.extend(limits.into_iter().filter(|&(each, _)| resource.includes(each)).map(|(_, key)| key));
+        needed.extend(self.file.regions.iter().flatten().next().map(|_| Key::Region));
         let missing = self.layout.missing(&needed);
         if missing.is_empty() {
             return Ok(self);

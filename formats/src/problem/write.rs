@@ -4,13 +4,15 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fogcut_solver::{Application, Objective, OperatorFigure, Prices, Problem, Resource, Site, Sites, Source};
+use fogcut_solver::{
+    Application, Objective, OperatorFigure, Prices, Problem, Region, Resource, Site, Sites, Source,
+};
 
 use super::columns::{ColumnMap, Key, SOURCE_PREFIX};
 use super::graph;
 use super::layout::Remedy;
 use super::loads::Loads;
-use super::shape::{AssumedLoad, ProblemShape};
+use super::shape::{AssumedLoad, ProblemShape, RegionEntry};
 use super::site_table::SiteTable;
 use crate::printing::{to_json, to_toml};
 use crate::table::text_cell;
@@ -47,6 +49,10 @@ pub struct Draft {
     pub send_once: bool,
     /// The prices behind the cost objective.
     pub prices: Prices,
+    /// The links that groups of sites share.
+    pub regions: Vec<Region>,
+    /// The most different cuts that the sites may run.
+    pub max_cuts: Option<usize>,
     /// The site table's path, relative to the problem file.
     pub site_table: Option<String>,
     /// The worksheet that holds the sites.
@@ -74,6 +80,8 @@ impl From<Application> for Draft {
             send_speed: None,
             send_once: false,
             prices: Prices::default(),
+            regions: Vec::new(),
+            max_cuts: None,
             site_table: None,
             sheet: None,
             columns: ColumnMap::default(),
@@ -98,6 +106,8 @@ impl From<&Problem> for Draft {
             send_speed: problem.send_speed(),
             send_once: problem.send_once(),
             prices: problem.money(),
+            max_cuts: problem.max_cuts(),
+            regions: problem.regions().to_vec(),
             is_by_source: problem.sites().has_source_rates(),
             ..problem.application().clone().into()
         }
@@ -174,6 +184,8 @@ impl Draft {
             objective: Some(ObjectiveName(self.objective)),
             resource: (self.resource != Resource::default()).then_some(ResourceName(self.resource)),
             send_speed: self.send_speed.map(Rate),
+            regions: (!self.regions.is_empty()).then(|| self.regions.iter().map(RegionEntry::of).collect()),
+            max_cuts: self.max_cuts,
             send_once: self.send_once.then_some(true),
             price_per_gb: price(self.prices.price_per_gb),
             cloud_core_hour: price(self.prices.cloud_core_hour),
@@ -252,12 +264,15 @@ fn write_table(
     columns.retain(|(heading, figure)| {
         (sites.is_empty() && heading == load.name()) || sites.iter().any(|site| figure(&site).is_some())
     });
-    let has_tags = sites.iter().any(|site| !site.has.is_empty());
+    type Text = fn(&Site) -> String;
+    let mut texts: Vec<(Key, Text)> =
+        vec![(Key::Has, |site| site.has.join(" ")), (Key::Region, |site| site.region.unwrap_or("").into())];
+    texts.retain(|(_, text)| sites.iter().any(|site| !text(&site).is_empty()));
 
     let mut out = csv::Writer::from_writer(out);
     let headings = columns.iter().map(|(heading, _)| heading.as_str());
     out.write_record(
-        [Key::Name.name()].into_iter().chain(headings).chain(has_tags.then_some(Key::Has.name())),
+        [Key::Name.name()].into_iter().chain(headings).chain(texts.iter().map(|(key, _)| key.name())),
     )?;
     let mut cell = String::new();
     for site in sites.iter() {
@@ -267,8 +282,8 @@ fn write_table(
             let _ = figure(&site).map(|value| write!(cell, "{value}"));
             out.write_field(&cell)?;
         }
-        if has_tags {
-            out.write_field(text_cell(&site.has.join(" ")).as_bytes())?;
+        for (_, text) in &texts {
+            out.write_field(text_cell(&text(&site)).as_bytes())?;
         }
         out.write_record(None::<&[u8]>)?;
     }
