@@ -43,6 +43,10 @@ pub enum Family {
     /// Unequal gateways with up to three kinds of sensor, under an application with 39 legal cuts. Memory, CPU,
     /// uplinks, hardware and a deadline all rule some out. The seed also draws the objective: compute or cost.
     Fleet,
+    /// The same fleet, with its sites spread over regions whose links are unequally tight.
+    Regional,
+    /// The same fleet under a cap of four cuts, with each site's load low enough for it to send it all.
+    Capped,
 }
 
 impl Family {
@@ -61,6 +65,8 @@ impl Family {
         Self::SooTrap,
         Self::Natural,
         Self::Fleet,
+        Self::Regional,
+        Self::Capped,
     ];
 
     /// Its spelling in commands and suites.
@@ -79,12 +85,19 @@ impl Family {
             Self::SooTrap => "soo-trap",
             Self::Natural => "natural",
             Self::Fleet => "fleet",
+            Self::Regional => "regional",
+            Self::Capped => "capped",
         }
     }
 
     /// The number of sites when none is asked for. A paper family has the paper's budget at this size.
     pub fn default_sites(self) -> usize {
         self.defaults().0
+    }
+
+    /// Whether it draws gateways that each have their own sources.
+    pub fn is_fleet(self) -> bool {
+        matches!(self, Self::Fleet | Self::Regional | Self::Capped)
     }
 
     pub(crate) fn is_paper(self) -> bool {
@@ -107,7 +120,9 @@ impl Family {
             | Self::Links
             | Self::SooTrap
             | Self::Natural
-            | Self::Fleet => (100, Shape::DAG),
+            | Self::Fleet
+            | Self::Regional
+            | Self::Capped => (100, Shape::DAG),
         }
     }
 }

@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use fogcut_solver::{
-    Application, Error, Objective, Operator, Prices, Problem, Resource, Sink, Site, SiteOptions, Sites,
-    Source, site_options,
+    Application, Error, Objective, Operator, Plan, Prices, Problem, Resource, Sink, Site, SiteOptions, Sites,
+    Source, Violation, check, site_options,
 };
 
 use crate::budget::rounded_up;
 use crate::random::{Purpose, Random};
-use crate::{Instance, Recipe};
+use crate::{Family, Instance, Recipe, regional};
 
 const MIB: f64 = 1_048_576.0;
 const MEGABIT: f64 = 125_000.0;
@@ -27,8 +27,9 @@ const TYPICAL_RATE: f64 = 6e5;
 const SEND_SPEED: f64 = 5e7;
 /// A site that no cut fits has its rates halved, up to this many times.
 const MOST_HALVINGS: usize = 30;
+const CAP: usize = 4;
 /// Rounding the budget to so few digits keeps the last bits of the solver's sums out of it.
-const BUDGET_DIGITS: i32 = 5;
+pub(crate) const BUDGET_DIGITS: i32 = 5;
 
 /// Whether an application has a key that only this family draws sites for.
 pub(crate) fn has_fleet_keys(application: &Application) -> bool {
@@ -45,7 +46,7 @@ pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {
     let objective = Random::new(recipe.seed, Purpose::Traits).one_of(&[Objective::Compute, Objective::Cost]);
     let fleet =
         Fleet::draw(&application, objective, recipe.sites, &mut Random::new(recipe.seed, Purpose::Sites));
-    let (problem, options) = fleet.fitted()?;
+    let (mut problem, options) = fleet.fitted(recipe.family == Family::Capped)?;
 
     let total = |pick: fn(f64, f64) -> f64| {
         let own = |site: usize| options.at(site).map(|option| option.traffic).reduce(pick);
@@ -53,10 +54,18 @@ pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {
     };
     // Of a site's options, the cheapest sends most.
     let free = total(f64::max);
-    let least = total(f64::min);
+    let mut least = total(f64::min);
+    if recipe.family == Family::Capped {
+        problem = problem.into_builder().max_cuts(CAP).build()?;
+        least = traffic_under_the_cap(&problem)?;
+    }
+    let free = free.max(least);
     let budget =
         rounded_up((free - recipe.tightness.unwrap_or(0.5) * (free - least)).max(1.0), BUDGET_DIGITS);
-    let problem = problem.into_builder().bandwidth(budget).build()?;
+    let mut problem = problem.into_builder().bandwidth(budget).build()?;
+    if recipe.family == Family::Regional {
+        problem = regional::in_regions(problem, &options, recipe)?;
+    }
     Ok(Instance {
         problem,
         device_rate: None,
@@ -65,6 +74,31 @@ pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {
         headroom: 0.0,
         replanning: None,
     })
+}
+
+/// The traffic of some plan that keeps the cap: the smallest cut, and then each time the one that lowers it most.
+fn traffic_under_the_cap(problem: &Problem) -> Result<f64, Error> {
+    let options = site_options(problem)?;
+    let sites = 0..problem.sites().len();
+    let sent =
+        |site: usize| problem.sent(problem.application().smallest_cut(), &problem.source_rates([site]));
+    let mut traffic: Vec<f64> = sites.clone().map(sent).collect();
+    for _ in 1..CAP {
+        let mut savings = vec![0.0; options.cuts().len()];
+        for site in sites.clone() {
+            options
+                .at(site)
+                .for_each(|option| savings[option.cut] += (traffic[site] - option.traffic).max(0.0));
+        }
+        let best = (0..savings.len()).max_by(|&a, &b| savings[a].total_cmp(&savings[b]));
+        for site in sites.clone() {
+            options
+                .at(site)
+                .filter(|option| Some(option.cut) == best)
+                .for_each(|option| traffic[site] = traffic[site].min(option.traffic));
+        }
+    }
+    Ok(traffic.iter().sum())
 }
 
 /// Three chains of 3, 2 and 2 operators, of which the first two are fused for alerts that have a deadline.
@@ -172,16 +206,25 @@ impl<'a> Fleet<'a> {
         builder.resource(Resource::Both).send_speed(SEND_SPEED).money(prices).build()
     }
 
-    /// The problem, once each site's load is low enough for some cut to fit it.
-    fn fitted(mut self) -> Result<(Problem, SiteOptions), Error> {
+    /// The problem, once each site's load is low enough for some cut to fit it, or else for the smallest to.
+    fn fitted(mut self, must_fit_the_smallest: bool) -> Result<(Problem, SiteOptions), Error> {
         let sources = self.application.sources().len();
+        let smallest =
+            Plan::new(vec![self.application.smallest_cut().clone()], self.gateways.iter().map(|_| 0))?;
         for _ in 0..MOST_HALVINGS {
             let problem = self.problem()?;
             let options = site_options(&problem)?;
+            let mut is_unfit: Vec<bool> =
+                (0..self.gateways.len()).map(|site| options.at(site).len() == 0).collect();
+            if must_fit_the_smallest {
+                check(&problem, &smallest)?
+                    .violations
+                    .iter()
+                    .filter_map(Violation::unfit_site)
+                    .for_each(|site| is_unfit[site] = true);
+            }
             let mut is_any_unfit = false;
-            for (_, rates) in
-                self.rates.chunks_mut(sources).enumerate().filter(|(site, _)| options.at(*site).len() == 0)
-            {
+            for (rates, _) in self.rates.chunks_mut(sources).zip(is_unfit).filter(|(_, is_unfit)| *is_unfit) {
                 is_any_unfit = true;
                 rates.iter_mut().for_each(|rate| *rate = (*rate / 2.0).floor());
             }

@@ -20,6 +20,7 @@ mod natural;
 mod published;
 mod random;
 mod recipe;
+mod regional;
 mod shape;
 mod sum;
 mod trace;

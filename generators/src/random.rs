@@ -10,6 +10,7 @@ pub(crate) enum Purpose {
     Sites,
     Trace,
     Traits,
+    Regions,
 }
 
 pub(crate) struct Random(ChaCha8Rng);

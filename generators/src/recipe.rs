@@ -34,6 +34,10 @@ pub struct Recipe {
     pub shape: Option<Shape>,
     /// The number of operators, for a shape that has no fixed one.
     pub operators: Option<usize>,
+    /// The regions that have sites, in [`Family::Regional`]. The default is one for each 50 sites.
+    pub regions: Option<usize>,
+    /// The levels of regions there, which is 1 by default. Each has fewer than the one below, by the same factor.
+    pub levels: Option<usize>,
     /// Your own application, in place of a generated one.
     pub application: Option<Application>,
     /// Your own sites, in place of generated ones.
@@ -94,6 +98,8 @@ impl Recipe {
             tightness: None,
             shape: None,
             operators: None,
+            regions: None,
+            levels: None,
             application: None,
             site_table: None,
         }
@@ -105,7 +111,7 @@ impl Recipe {
     /// An option is out of range or would have no effect, or your own part breaks a rule of the model.
     pub fn generate(&self) -> Result<Instance, Error> {
         self.validate()?;
-        if self.family == Family::Fleet {
+        if self.family.is_fleet() {
             return fleet::generate(self);
         }
         let application = self.draw_application()?;
@@ -179,6 +185,23 @@ impl Recipe {
                 self.devices.or(self.equilibrium.map(|_| 0)).is_some() && !self.family.is_paper(),
                 "devices and equilibrium are for the paper's families".into(),
             ),
+            (
+                self.regions.or(self.levels).is_some() && self.family != Family::Regional,
+                "regions and levels are for the regional family".into(),
+            ),
+            (
+                self.regions.is_some_and(|count| {
+                    !(1..=self.sites.min(limits::REGIONS / limits::REGION_DEPTH)).contains(&count)
+                }),
+                format!(
+                    "regions must be from 1 to {}",
+                    self.sites.min(limits::REGIONS / limits::REGION_DEPTH)
+                ),
+            ),
+            (
+                self.levels.is_some_and(|count| !(1..=limits::REGION_DEPTH).contains(&count)),
+                format!("levels must be from 1 to {}", limits::REGION_DEPTH),
+            ),
             (self.devices.is_some() && self.site_table.is_some(), "a site table has its own devices".into()),
             (
                 self.equilibrium.is_some() && self.tightness.is_some(),
@@ -198,11 +221,11 @@ impl Recipe {
                 "soo-trap needs its own application and sites".into(),
             ),
             (
-                self.family == Family::Fleet && (own_graph || self.site_table.is_some()),
+                self.family.is_fleet() && (own_graph || self.site_table.is_some()),
                 "fleet draws its own sites, and takes no shape; it can take your application".into(),
             ),
             (
-                self.family != Family::Fleet && self.application.as_ref().is_some_and(fleet::has_fleet_keys),
+                !self.family.is_fleet() && self.application.as_ref().is_some_and(fleet::has_fleet_keys),
                 "only the fleet family takes an application with footprints, hardware needs or deadlines"
                     .into(),
             ),

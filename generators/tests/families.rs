@@ -36,7 +36,13 @@ fn a_tightness_above_zero_binds_and_leaves_a_plan() {
             recipe.tightness = Some(tightness);
             let instance = recipe.generate().unwrap();
             let solution = solve(&instance.posed().unwrap(), &Settings::default()).unwrap().solution.unwrap();
-            assert!(instance.binds && solution.price.unwrap() > 0.0, "{family:?} at {tightness}");
+            // A region or the cap can hold the traffic below the budget, and then it is the one that binds.
+            let mut prices = solution.price.iter().chain(&solution.region_prices);
+            let is_at_the_cap = instance.problem.max_cuts() == Some(solution.plan.placements().len());
+            assert!(
+                instance.binds && (is_at_the_cap || prices.any(|&price| price > 0.0)),
+                "{family:?} at {tightness}"
+            );
         }
     }
 }
