@@ -27,10 +27,16 @@ model = cp_model.CpModel()
 taken = [[(o, model.new_bool_var("")) for o in site] for site in options]
 for site in taken:
     model.add_exactly_one(x for _, x in site)
-if task.bandwidth is not None:
-    unit = whole_scale(task.bandwidth, [o.traffic for o in every_option])
-    traffic = sum(round(o.traffic * unit) * x for site in taken for o, x in site)
-    model.add(traffic <= round(task.bandwidth * unit * (1 + 5e-13)))
+for bandwidth, sites in task.links():
+    unit = whole_scale(bandwidth, [o.traffic for i in sites for o in options[i]])
+    traffic = sum(round(o.traffic * unit) * x for i in sites for o, x in taken[i])
+    model.add(traffic <= round(bandwidth * unit * (1 + 5e-13)))
+if "max_cuts" in task.problem:
+    is_open = [model.new_bool_var("") for _ in task.problem["cuts"]]
+    model.add(sum(is_open) <= task.problem["max_cuts"])
+    for site in taken:
+        for o, x in site:
+            model.add_implication(x, is_open[o.cut])
 dearest = sum(max((o.cost for o in site), default=0) for site in options)
 scale = whole_scale(dearest, [o.cost for o in every_option])
 model.minimize(sum(round(o.cost * scale) * x for site in taken for o, x in site))

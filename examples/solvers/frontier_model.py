@@ -27,6 +27,20 @@ class Task:
         self.bandwidth: float | None = self.problem.get("bandwidth")
         self.options = [self._options(site) for site in self.problem["sites"]]
 
+    def links(self) -> list[tuple[float, list[int]]]:
+        """Return the bandwidth of the budget and of each region, with the sites that share it."""
+        regions = {region["name"]: region for region in self.problem.get("regions", [])}
+        members: dict[str, list[int]] = {name: [] for name in regions}
+        for index, site in enumerate(self.problem["sites"]):
+            name = site.get("region")
+            while name is not None:
+                members[name].append(index)
+                name = regions[name].get("parent")
+        links = [(regions[name]["bandwidth"], sites) for name, sites in members.items() if sites]
+        if self.bandwidth is not None:
+            links.append((self.bandwidth, list(range(len(self.options)))))
+        return links
+
     def _options(self, site: dict[str, Any]) -> list[Option]:
         if "options" in site:
             return [Option(**option) for option in site["options"]]

@@ -14,16 +14,18 @@ model.setParams({"limits/gap": GAP, "limits/time": task.time_limit, "numerics/fe
 taken = [[(o, model.addVar(vtype="B", obj=o.cost * scale)) for o in site] for site in task.options]
 for site in taken:
     model.addCons(quicksum(x for _, x in site) == 1)
-if task.bandwidth is not None:
+for bandwidth, sites in task.links():
     # The slack is the limit, not the budget, so that SCIP's relative tolerance applies to less.
-    unit = 1e6 / task.bandwidth
-    least = [min((o.traffic for o in site), default=0) for site in task.options]
-    extra = quicksum(
-        (o.traffic - base) * unit * x
-        for site, base in zip(taken, least, strict=True)
-        for o, x in site
-    )
-    model.addCons(extra <= (task.bandwidth - sum(least)) * unit)
+    unit = 1e6 / bandwidth
+    least = {i: min((o.traffic for o in task.options[i]), default=0) for i in sites}
+    extra = quicksum((o.traffic - least[i]) * unit * x for i in sites for o, x in taken[i])
+    model.addCons(extra <= (bandwidth - sum(least.values())) * unit)
+if "max_cuts" in task.problem:
+    is_open = [model.addVar(vtype="B") for _ in task.problem["cuts"]]
+    model.addCons(quicksum(is_open) <= task.problem["max_cuts"])
+    for site in taken:
+        for o, x in site:
+            model.addCons(x <= is_open[o.cut])
 model.optimize()
 
 if model.getNSols() == 0:
