@@ -4,6 +4,7 @@
 //! cargo bench -p fogcut --features highs --bench targets -- passes threads
 //! ```
 
+mod across_sites;
 mod fleets;
 mod knapsacks;
 mod natural;
@@ -19,7 +20,10 @@ use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 use fogcut_words::{show_number, show_time};
 
-const SECTIONS: [(&str, fn()); 20] = [
+const SECTIONS: [(&str, fn()); 23] = [
+    ("region-rivals", across_sites::regions_beside_rivals),
+    ("region-scale", across_sites::regions_at_scale),
+    ("cap-rivals", across_sites::cap_beside_rivals),
     ("fleet-rivals", fleets::beside_rivals),
     ("fleet-scale", fleets::at_scale),
     ("natural", natural::fleets),

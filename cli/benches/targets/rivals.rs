@@ -74,29 +74,31 @@ pub fn general_solvers() {
 }
 
 pub fn beside_general_solvers(families: &[Family]) {
-    heading(&["Family", "Sites", "`exact`", "HiGHS", "SCIP", "Times faster than the faster"]);
+    heading_after(&["Family", "Sites"]);
     for (family, sites) in families.iter().flat_map(|&family| [(family, 1000), (family, 10_000)]) {
-        let [exact, highs, scip] = over_seeds(|seed| {
-            let problem = problem(family, sites, seed);
-            // HiGHS's time has the listing of each site's options in it, which it should get for free.
-            let listing =
-                if problem.is_plain() { 0.0 } else { best_time(|| timed(|| site_options(&problem))) };
-            [
-                exact_time(&problem, 1),
-                rival(&problem, "highs-cuts", "1e-9") - listing,
-                rival(&problem, "scip", ""),
-            ]
-        });
-        let faster: Vec<f64> = highs.iter().zip(&scip).map(|(a, b)| a.min(*b)).collect();
-        row(&[
-            family.name().into(),
-            sites.to_string(),
-            times(&exact),
-            times(&highs),
-            times(&scip),
-            ratios(&faster, &exact, f64::min),
-        ]);
+        race([family.name().into(), sites.to_string()], |seed| problem(family, sites, seed));
     }
+}
+
+pub fn heading_after(labels: &[&str; 2]) {
+    heading(&[&labels[..], &["`exact`", "HiGHS", "SCIP", "Times faster than the faster"]].concat());
+}
+
+/// Prints one row of `exact` and both rivals, over the seeds.
+pub fn race(labels: [String; 2], problem_of: impl Fn(u64) -> Problem) {
+    let [exact, highs, scip] = over_seeds(|seed| {
+        let problem = problem_of(seed);
+        // HiGHS's time has the listing of each site's options in it, which it should get for free.
+        let listing = if problem.is_plain() { 0.0 } else { best_time(|| timed(|| site_options(&problem))) };
+        [
+            exact_time(&problem, 1),
+            rival(&problem, "highs-cuts", "1e-9") - listing,
+            rival(&problem, "scip", ""),
+        ]
+    });
+    let faster: Vec<f64> = highs.iter().zip(&scip).map(|(a, b)| a.min(*b)).collect();
+    row(&[&labels[..], &[times(&exact), times(&highs), times(&scip), ratios(&faster, &exact, f64::min)]]
+        .concat());
 }
 
 pub fn degenerate() {
