@@ -80,6 +80,9 @@ pub struct SiteArgs {
     /// Every limit must still hold when all rates rise by this much, such as 20%
     #[arg(long, value_name = "PERCENT", value_parser = headroom)]
     pub headroom: Option<f64>,
+    /// The most different cuts that the sites may run, in place of the file's cap
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_cuts: Option<u32>,
     /// A CSV or .xlsx table of sites, in place of the file's
     #[arg(long, value_name = "FILE")]
     pub site_table: Option<PathBuf>,
@@ -110,6 +113,7 @@ impl SiteArgs {
     pub fn overrides(&self) -> Overrides {
         let mut overrides = Overrides::default();
         overrides.headroom = self.headroom;
+        overrides.max_cuts = self.max_cuts.map(|cuts| cuts as usize);
         overrides.site_table.clone_from(&self.site_table);
         overrides.columns = self.table.columns();
         overrides.sheet.clone_from(&self.table.sheet);

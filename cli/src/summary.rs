@@ -32,7 +32,15 @@ pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcom
         text += &format!("Note that {reason}.\n");
     }
     let placements = solution.plan.placements();
-    format!("{text}\n{}\n{}", groups(problem, &placements), table(&facts(problem, solution, outcome.stopped)))
+    let regions = fogcut_reports::plan::regions(problem, solution, MOST_GROUPS);
+    let regions = regions.map_or(String::new(), |(rows, rest)| {
+        format!("{}{}\n", table(&rows), if rest.is_empty() { rest } else { format!("  {rest}\n") })
+    });
+    format!(
+        "{text}\n{}\n{regions}{}",
+        groups(problem, &placements),
+        table(&facts(problem, solution, outcome.stopped))
+    )
 }
 
 fn operators(problem: &Problem, cut: &Cut) -> String {
@@ -102,6 +110,9 @@ fn facts(problem: &Problem, solution: &Solution, stopped: Option<Stop>) -> Vec<[
             row("Budget", format!("binds, at a price of {} for each MB/s", show_number(price * 1e6, 4)))
         }
         None => {}
+    }
+    if let Some(cap) = problem.max_cuts() {
+        row("Cap", format!("{} of at most {cap}", count(solution.plan.placements().len(), "different cut")));
     }
     if problem.headroom() > 0.0 {
         row("Headroom", format!("planned for rates up to {} higher", percent(problem.headroom())));

@@ -54,9 +54,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let in_file = inputs::in_file(&args.problem.problem);
     let is_json = args.format == Format::Json;
     let cuts = if is_json && problem.is_plain() { frontier(&problem).map_err(&in_file)? } else { Vec::new() };
-    let has_deadlines = problem.application().deadlines().next().is_some();
-    let needs_options =
-        if is_json { !problem.is_plain() } else { args.format != Format::Dot && has_deadlines };
+    let is_by_cuts = problem.application().deadlines().next().is_some() || problem.max_cuts().is_some();
+    let needs_options = if is_json { !problem.is_plain() } else { args.format != Format::Dot && is_by_cuts };
     let options = needs_options.then(|| site_options(&problem)).transpose().map_err(&in_file)?;
     terminal::emit(args.output.as_deref(), |out| match args.format {
         Format::Mps => export::write_mps(out, &problem),

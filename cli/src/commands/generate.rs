@@ -38,6 +38,12 @@ pub struct Args {
     /// The number of operators, for a shape with no fixed one
     #[arg(long, value_name = "N")]
     operators: Option<usize>,
+    /// The regions that have sites, in the regional family [default: one for each 50 sites]
+    #[arg(long, value_name = "N")]
+    regions: Option<usize>,
+    /// The levels of regions [default: 1]
+    #[arg(long, value_name = "N")]
+    levels: Option<usize>,
     /// Take the application from this problem file
     #[arg(long, value_name = "PROBLEM")]
     application: Option<PathBuf>,
@@ -61,10 +67,12 @@ pub fn run(args: Args) -> Result<Exit> {
     recipe.tightness = args.tightness;
     recipe.shape = args.shape;
     recipe.operators = args.operators;
+    recipe.regions = args.regions;
+    recipe.levels = args.levels;
     recipe.application = args.application.map(fogcut_formats::read_application).transpose()?;
     if let Some(path) = &args.site_table {
         ensure!(
-            args.family != Family::Fleet,
+            !args.family.is_fleet(),
             Error::invalid("fleet draws its own sites, so it takes no --site-table")
         );
         let (sites, warnings) = fogcut_formats::read_sites(path, Some(PAPER_DEVICE_RATE))?;

@@ -94,10 +94,8 @@ fn every_engines_graph_imports_and_solves() {
 fn the_fleets_whose_sites_differ() {
     let desk = desk();
     let algorithms = if cfg!(feature = "highs") { &["exact", "highs", "highs-cuts"][..] } else { &["exact"] };
-    let mut cases = rows(&desk, "data/fleet/expected.csv");
-    // The others have keys that join sites.
-    cases.retain(|row| row[0].trim_end_matches(".json").ends_with(['0', '1', '2', '3']));
-    assert_eq!(cases.len(), 24);
+    let cases = rows(&desk, "data/fleet/expected.csv");
+    assert_eq!(cases.len(), 60);
     for (row, algorithm) in
         cases.iter().flat_map(|row| algorithms.iter().map(move |algorithm| (row, algorithm)))
     {

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod across_sites;
 mod campaigns;
 mod changing_load;
 mod data;

@@ -11,6 +11,7 @@ use crate::Report;
 
 /// The cuts that most sites run are shown, up to this many.
 const MOST_CUTS: usize = 100;
+const MOST_REGIONS: usize = 200;
 const NEAREST_SHOWN: usize = 5;
 
 /// The report on an outcome, which may have no plan.
@@ -37,6 +38,11 @@ pub fn report(problem: &Problem, title: &str, outcome: &Outcome) -> Result<Repor
     if let Some(solution) = &outcome.solution {
         saving(&mut report, problem, solution)?;
         nearest_limits(&mut report, problem, &SiteMeter::new(problem, &solution.plan)?);
+        if let Some((rows, rest)) = regions(problem, solution, MOST_REGIONS) {
+            report.heading("Regions");
+            let header: Vec<&str> = rows[0].iter().map(String::as_str).collect();
+            report.table("regions", &header, rows[1..].to_vec(), rest);
+        }
         cuts(&mut report, problem, solution.plan.placements());
     }
     Ok(report)
@@ -121,6 +127,39 @@ fn nearest_limits(report: &mut Report, problem: &Problem, meter: &SiteMeter) {
         let caption = "CPU is in cores like those that the operators were measured on.";
         report.table("limits", &["Limit", "Site", "Uses", "Of", "Part"], rows, caption);
     }
+}
+
+/// A table of up to so many regions, header first, and a line on the rest. Those where more bandwidth is worth most
+/// come first, and then the fullest.
+pub fn regions(problem: &Problem, solution: &Solution, most: usize) -> Option<(Vec<Vec<String>>, String)> {
+    let regions = Some(problem.regions()).filter(|regions| !regions.is_empty())?;
+    let price = |region: usize| solution.region_prices.get(region).copied();
+    let part = |region: usize| solution.figures.region_traffic[region] / regions[region].bandwidth;
+    let mut order: Vec<usize> = (0..regions.len()).collect();
+    order.sort_by_key(|&region| std::cmp::Reverse((price(region).map(f64::to_bits), part(region).to_bits())));
+    let mut rows =
+        vec![["Region", "Traffic", "Bandwidth", "Part", "One more MB/s saves"].map(String::from).to_vec()];
+    for &region in order.iter().take(most) {
+        rows.push(vec![
+            regions[region].name.clone(),
+            show_rate(solution.figures.region_traffic[region]),
+            show_rate(regions[region].bandwidth),
+            show_percent(part(region), 4),
+            match price(region) {
+                Some(0.0) => "nothing: it does not bind".into(),
+                Some(price) => problem.objective().describe_amount(price * 1e6),
+                None => "not known".into(),
+            },
+        ]);
+    }
+    let rest = &order[most.min(order.len())..];
+    let binding = rest.iter().filter(|&&region| price(region) > Some(0.0)).count();
+    let note = format!(
+        "and {}, of which {} bind; --json lists them all",
+        count(rest.len(), "more region"),
+        grouped(binding)
+    );
+    Some((rows, if rest.is_empty() { String::new() } else { note }))
 }
 
 fn cuts(report: &mut Report, problem: &Problem, mut placements: Vec<Placement>) {
