@@ -1,4 +1,4 @@
-//! Builds a small fleet whose sites differ, solves it, and compares with brute force.
+//! Builds a small fleet whose sites differ, perhaps in regions or under a cap, solves it, and compares with brute force.
 #![no_main]
 
 #[path = "../../solver/tests/support/fleet_reference.rs"]
@@ -6,13 +6,18 @@ mod fleet_reference;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../solver/tests/support/reference.rs"]
 mod reference;
+#[path = "../../solver/tests/support/regions_reference.rs"]
+mod regions_reference;
 
-use fogcut_fuzz::{every_algorithm_respects, figure};
+use fogcut_fuzz::{every_algorithm_respects, figure, respects};
+use fogcut_solver::{Algorithm, Region, Sink, Site, Sites, Source};
 use fogcut_solver::{Application, Input, Objective, Operator, Previous, Prices, Problem, Resource};
-use fogcut_solver::{Sink, Site, Sites, Source};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 
 const SOURCES: usize = 2;
+const REGIONS: [&str; 3] = ["a", "b", "c"];
+/// Brute force tries every set of cuts under a cap.
+const MOST_CAPPED_CUTS: usize = 10;
 
 fn positive(input: &mut Unstructured) -> Result<f64> {
     Ok(0.1 + figure(input)?)
@@ -67,6 +72,7 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
     let Some(application) = application(input)? else { return Ok(None) };
     let mut sites = Sites::new();
     let has_delays: bool = input.arbitrary()?;
+    let regions = &REGIONS[..*input.choose(&[0, 0, 1, 2, 3])?];
     for index in 0..input.int_in_range(1..=6)? {
         let name = index.to_string();
         let rates: [f64; SOURCES] = [figure(input)?, figure(input)?];
@@ -78,13 +84,21 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
         site.uplink = maybe(input)?.map(|rate| 4.0 * rate);
         site.price_per_gb = maybe(input)?.map(|price| 1e5 * price);
         site.delay = has_delays.then_some(positive(input)?);
+        site.region = regions.get(input.int_in_range(0..=regions.len())?).copied();
         sites.push(site).unwrap();
     }
     let mut prices = Prices::default();
     prices.cloud_core_hour = figure(input)?;
     prices.site_core_hour = figure(input)?;
     let load: f64 = sites.rates().iter().sum();
+    let mut links = Vec::new();
+    for (index, &name) in regions.iter().enumerate() {
+        let mut region = Region::new(name, 0.125 + load * f64::from(input.int_in_range(0..=32_u8)?) / 32.0);
+        region.parent = regions[..index].get(input.int_in_range(0..=index)?).map(|&parent| parent.to_owned());
+        links.push(region);
+    }
     let builder = Problem::builder(application, sites)
+        .regions(links)
         .bandwidth(0.125 + load * f64::from(input.int_in_range(0..=64_u8)?) / 32.0)
         .objective(*input.choose(Objective::ALL)?)
         .resource(*input.choose(Resource::ALL)?)
@@ -92,11 +106,14 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
         .send_once(input.arbitrary()?)
         .headroom(*input.choose(&[0.0, 0.25])?)
         .money(prices);
-    let problem = builder.build().unwrap();
+    let mut problem = builder.build().unwrap();
+    let legal = fleet_reference::legal_cuts(&problem);
+    if legal.len() <= MOST_CAPPED_CUTS && input.ratio(1, 3)? {
+        problem = problem.into_builder().max_cuts(input.int_in_range(1..=3_usize)?).build().unwrap();
+    }
     if !input.arbitrary()? {
         return Ok(Some(problem));
     }
-    let legal = fleet_reference::legal_cuts(&problem);
     let mut previous = Previous::new(problem.sites().len());
     for site in 0..problem.sites().len() {
         previous.set(Some(input.choose(&legal)?.clone()), [site]);
@@ -105,7 +122,12 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(Some(problem)) = problem(&mut Unstructured::new(bytes)) {
+    let Ok(Some(problem)) = problem(&mut Unstructured::new(bytes)) else { return };
+    if problem.max_cuts().is_some() {
+        respects(Algorithm::Exact, &problem, regions_reference::capped_optimum(&problem));
+    } else if problem.regions().is_empty() {
         every_algorithm_respects(&problem, fleet_reference::optimum(&problem));
+    } else {
+        respects(Algorithm::Exact, &problem, regions_reference::optimum(&problem));
     }
 });

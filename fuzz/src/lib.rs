@@ -58,23 +58,25 @@ pub fn figure(input: &mut Unstructured) -> Result<f64> {
     Ok(f64::from(input.int_in_range(0..=40_u8)?) * scale)
 }
 
-/// No plan is below the true optimum and no bound above it, and `exact` proves it.
 pub fn every_algorithm_respects(problem: &Problem, optimum: Option<f64>) {
-    for &algorithm in Algorithm::ALL {
-        let outcome = solve(problem, &Settings::from(algorithm)).unwrap();
-        assert_eq!(outcome.status == Status::Infeasible, optimum.is_none(), "{algorithm:?}");
-        if let Some((solution, optimum)) = outcome.solution.zip(optimum) {
-            let value = solution.figures.objective_value;
-            assert!(
-                solution.lower_bound.unwrap_or(0.0) <= optimum * (1.0 + 1e-10),
-                "{algorithm:?}: {solution:?} for {optimum}"
-            );
-            assert!(value >= optimum * (1.0 - 1e-10), "{algorithm:?}: {value} for {optimum}");
-            assert!(
-                outcome.status != Status::Optimal || value <= optimum * (1.0 + 1.1e-9),
-                "{algorithm:?}: {value} for {optimum}"
-            );
-            assert!(algorithm != Algorithm::Exact || outcome.status == Status::Optimal, "{solution:?}");
-        }
+    Algorithm::ALL.iter().for_each(|&algorithm| respects(algorithm, problem, optimum));
+}
+
+/// No plan is below the true optimum and no bound above it, and `exact` proves it.
+pub fn respects(algorithm: Algorithm, problem: &Problem, optimum: Option<f64>) {
+    let outcome = solve(problem, &Settings::from(algorithm)).unwrap();
+    assert_eq!(outcome.status == Status::Infeasible, optimum.is_none(), "{algorithm:?}");
+    if let Some((solution, optimum)) = outcome.solution.zip(optimum) {
+        let value = solution.figures.objective_value;
+        assert!(
+            solution.lower_bound.unwrap_or(0.0) <= optimum * (1.0 + 1e-10),
+            "{algorithm:?}: {solution:?} for {optimum}"
+        );
+        assert!(value >= optimum * (1.0 - 1e-10), "{algorithm:?}: {value} for {optimum}");
+        assert!(
+            outcome.status != Status::Optimal || value <= optimum * (1.0 + 1.1e-9),
+            "{algorithm:?}: {value} for {optimum}"
+        );
+        assert!(algorithm != Algorithm::Exact || outcome.status == Status::Optimal, "{solution:?}");
     }
 }
