@@ -7,7 +7,7 @@
 use fogcut_words::{quoted, suggestion};
 use hashbrown::HashMap;
 
-use crate::regions;
+use crate::regions::LinkPrices;
 use crate::sum::accurate_sum;
 use crate::{
     Error, OPTIMAL_GAP, Objective, Outcome, Problem, Settings, Site, SiteMeter, SiteOptions, Sites,
@@ -142,9 +142,9 @@ pub fn upgrade(
     let before = solve(problem, settings)?;
 
     let relaxed = relaxed_options(problem, &before)?;
-    let mut prices = match LinkPrices::of(problem, &before) {
+    let mut prices = match prices_of(problem, &before) {
         Some(prices) => prices,
-        None => LinkPrices::of(problem, &solve(&all_upgraded, settings)?).unwrap_or_default(),
+        None => prices_of(problem, &solve(&all_upgraded, settings)?).unwrap_or_default(),
     };
     let mut best: Option<Upgrade> = None;
     let mut lower_bound: f64 = 0.0;
@@ -161,7 +161,7 @@ pub fn upgrade(
         let problem = upgraded(problem, hardware, &is_chosen)?;
         let after = solve(&problem, settings)?;
         let price = prices.top;
-        prices = LinkPrices::of(&problem, &after).unwrap_or(prices);
+        prices = prices_of(&problem, &after).unwrap_or(prices);
         let round = Upgrade { ranking, chosen, price, before: before.clone(), problem, after, lower_bound };
         best = Some(best.filter(|best| best.rank() <= round.rank()).unwrap_or(round));
         tried.push(is_chosen);
@@ -169,40 +169,29 @@ pub fn upgrade(
     Ok(Upgrade { lower_bound, ..best.expect("the first round always solves") })
 }
 
-/// What a byte a second is worth at the top, and in each region besides.
-#[derive(Default)]
-struct LinkPrices {
-    top: f64,
-    regions: Vec<f64>,
+/// The prices that a solve found. Where a link is too slow for any plan, only the traffic through it counts.
+fn prices_of(problem: &Problem, outcome: &Outcome) -> Option<LinkPrices> {
+    let Some(why) =
+        outcome.infeasibility.as_ref().filter(|why| why.sites.is_empty() && why.min_cuts.is_none())
+    else {
+        let solution = outcome.solution.as_ref()?;
+        return Some(LinkPrices { top: solution.price?, regions: solution.region_prices.clone() });
+    };
+    // An empty list stands for every site.
+    let mut regions = Vec::new();
+    if why.min_bandwidth.is_none() {
+        regions = vec![0.0; problem.regions().len()];
+        why.regions.iter().for_each(|&(region, _)| regions[region] = 1.0);
+    }
+    Some(LinkPrices { top: f64::INFINITY, regions })
 }
 
-impl LinkPrices {
-    /// Those that a solve found. Where a link is too slow for any plan, only the traffic through it counts.
-    fn of(problem: &Problem, outcome: &Outcome) -> Option<Self> {
-        match outcome.infeasibility.as_ref().filter(|why| why.sites.is_empty() && why.min_cuts.is_none()) {
-            Some(why) => {
-                // An empty list stands for every site.
-                let mut regions =
-                    vec![0.0; if why.min_bandwidth.is_some() { 0 } else { problem.regions().len() }];
-                why.regions.iter().for_each(|&(region, _)| {
-                    regions.get_mut(region).into_iter().for_each(|price| *price = 1.0)
-                });
-                Some(Self { top: f64::INFINITY, regions })
-            }
-            None => {
-                let solution = outcome.solution.as_ref()?;
-                Some(Self { top: solution.price?, regions: solution.region_prices.clone() })
-            }
-        }
-    }
-
-    /// What a site's cost and its traffic count for.
-    fn weights(&self, problem: &Problem, site: usize) -> [f64; 2] {
-        let in_regions: f64 = problem.regions_of(site).filter_map(|region| self.regions.get(region)).sum();
-        match self.top {
-            f64::INFINITY => [0.0, f64::from(self.regions.is_empty() || in_regions > 0.0)],
-            top => [1.0, top + in_regions],
-        }
+/// What a site's cost and its traffic count for.
+fn weights(problem: &Problem, prices: &LinkPrices, site: usize) -> [f64; 2] {
+    let in_regions = prices.in_regions(problem, site);
+    match prices.top {
+        f64::INFINITY => [0.0, f64::from(prices.regions.is_empty() || in_regions > 0.0)],
+        top => [1.0, top + in_regions],
     }
 }
 
@@ -257,7 +246,7 @@ fn ranking(
     relaxed: &HashMap<usize, (f64, f64)>,
 ) -> Vec<Candidate> {
     let candidate = |site: usize| {
-        let weights = prices.weights(problem, site);
+        let weights = weights(problem, prices, site);
         let after = best_worth(upgraded, site, weights);
         let saving = best_worth(now, site, weights) - after;
         let on_relaxed =
@@ -276,8 +265,8 @@ fn bound(problem: &Problem, options: &[SiteOptions; 2], is_chosen: &[bool], pric
         return 0.0;
     }
     let own = |(site, &is_chosen): (usize, &bool)| {
-        best_worth(&options[usize::from(is_chosen)], site, prices.weights(problem, site))
+        best_worth(&options[usize::from(is_chosen)], site, weights(problem, prices, site))
     };
     let worth = accurate_sum(is_chosen.iter().enumerate().map(own));
-    regions::priced_bound(problem, worth, prices.top, &prices.regions)
+    prices.bound(problem, worth)
 }

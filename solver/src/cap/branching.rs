@@ -5,8 +5,9 @@
 //! that gain most, and subgradient steps move the offers to raise it.
 
 use super::sets::{Aim, Sets};
-use super::values::{LinkPrices, SUM_ERROR, Values, lower, sum};
+use super::values::{SUM_ERROR, Values, lower, sum};
 use crate::Stop;
+use crate::regions::LinkPrices;
 
 /// The subgradient steps at the root, and at any other node, which starts from its parent's offers.
 const STEPS_AT_THE_ROOT: usize = 80;

@@ -1,7 +1,8 @@
 //! Finds a good set of cuts: greedily, then by swaps, and again at the prices that the set gives.
 
 use super::sets::Sets;
-use super::values::{LinkPrices, Values};
+use super::values::Values;
+use crate::regions::LinkPrices;
 use crate::{Stop, regions};
 
 const MOST_ROUNDS: usize = 24;

@@ -2,10 +2,9 @@
 
 use hashbrown::HashSet;
 
-use super::values::LinkPrices;
 use crate::algorithms::on_own_options;
 use crate::options::{Dense, SiteOptions};
-use crate::regions::Rounded;
+use crate::regions::{LinkPrices, Rounded};
 use crate::settings::Watch;
 use crate::sum::accurate_sum;
 use crate::threads::Threads;
@@ -124,7 +123,7 @@ impl<'a> Sets<'a> {
         let options = self.dense.options_among(&all);
         let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else { return Ok(None) };
         self.raise_bound(rounded.bound);
-        let prices = LinkPrices::of(&rounded);
+        let prices = rounded.prices;
         // An exact plan is unlikely to keep a cap that the rounded one is well past.
         let is_near = distinct(&rounded.cuts).len() <= self.cap + 1;
         self.offer(rounded.cuts, &prices);
@@ -146,7 +145,7 @@ impl<'a> Sets<'a> {
         let options = self.dense.options_among(&allowed);
         self.statistics.linear_programs += 1;
         let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else { return (None, true) };
-        let prices = LinkPrices::of(&rounded);
+        let prices = rounded.prices;
         self.offer(rounded.cuts, &prices);
         if self.rules_out(rounded.bound) || self.solved.contains(&allowed) {
             return (Some(prices), true);

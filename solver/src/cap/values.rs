@@ -4,37 +4,13 @@ use pulp::{Simd, WithSimd};
 
 use crate::Problem;
 use crate::options::Dense;
-use crate::regions::{Rounded, priced_bound};
+use crate::regions::LinkPrices;
 use crate::sum::{Sum, block_sum};
 
 /// The sites in one short sum, whose terms stay in the nearest cache.
 const BLOCK: usize = 256;
 /// The relative error of such sums together.
 pub(super) const SUM_ERROR: f64 = 64.0 * f64::EPSILON;
-
-/// The price of a byte a second at the top, and in each region besides.
-#[derive(Clone, PartialEq)]
-pub(super) struct LinkPrices {
-    pub top: f64,
-    pub regions: Vec<f64>,
-}
-
-impl LinkPrices {
-    pub fn of(rounded: &Rounded) -> Self {
-        Self { top: rounded.top, regions: rounded.regions.clone() }
-    }
-
-    pub fn at_each_site(&self, problem: &Problem) -> Vec<f64> {
-        let at =
-            |site: usize| self.top + problem.regions_of(site).map(|region| self.regions[region]).sum::<f64>();
-        (0..problem.sites().len()).map(at).collect()
-    }
-
-    /// The bound that they prove, given a sum of values.
-    pub fn bound(&self, problem: &Problem, value: f64) -> f64 {
-        priced_bound(problem, value, self.top, &self.regions)
-    }
-}
 
 pub(super) struct Values {
     pub prices: LinkPrices,

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::priced_bound;
 use super::prices::{Prices, hull, slope};
 use super::tree::Tree;
 use crate::SiteOption;
@@ -57,7 +56,7 @@ pub(super) fn plan(tree: &Tree, prices: &Prices, threads: Threads) -> (Vec<u32>,
     let mut worth = Sum::default();
     parts.iter().for_each(|(part, _)| worth.add_sum(*part));
     fill(tree, &mut cuts, parts.into_iter().flat_map(|(_, offers)| offers));
-    (cuts, priced_bound(tree.problem, worth.value(), prices.of(tree.top()), &prices.beyond_parents(tree)))
+    (cuts, prices.of_links(tree).bound(tree.problem, worth.value()))
 }
 
 /// Takes each step that fits every link above its site, steepest first.

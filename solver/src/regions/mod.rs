@@ -5,19 +5,21 @@
 //! price, and stands in its parent's knapsack as one class ([`node`]), until the gap is closed ([`search`]).
 
 mod greedy;
+mod link_prices;
 mod node;
 mod prices;
 mod repair;
 mod search;
 mod tree;
 
+pub(crate) use link_prices::LinkPrices;
 use prices::Prices;
 use tree::Tree;
 
 use crate::limits::usable_part;
 use crate::options::SiteOptions;
 use crate::settings::Watch;
-use crate::sum::{Sum, accurate_sum};
+use crate::sum::Sum;
 use crate::threads::Threads;
 use crate::{Problem, Proposal};
 
@@ -34,7 +36,7 @@ pub(crate) fn propose(
 ) -> Proposal {
     let tree = Tree::new(problem, options);
     let Some((rounded, prices)) = Rounded::with_prices(&tree, threads) else { return Proposal::nothing() };
-    let Rounded { cuts, cost, bound, top, regions } = rounded;
+    let Rounded { cuts, cost, bound, prices: LinkPrices { top, regions } } = rounded;
     let mut proposal = Proposal { region_prices: regions, ..Proposal::nothing().price(top) };
     if !is_exact {
         return Proposal { plan: Some(options.plan(cuts)), ..proposal }.lower_bound(bound);
@@ -50,9 +52,7 @@ pub(crate) struct Rounded {
     pub cuts: Vec<u32>,
     pub cost: f64,
     pub bound: f64,
-    /// The price at the top, and in each region besides.
-    pub top: f64,
-    pub regions: Vec<f64>,
+    pub prices: LinkPrices,
 }
 
 impl Rounded {
@@ -67,13 +67,7 @@ impl Rounded {
         let (cuts, bound) = greedy::plan(tree, &prices, threads);
         // Within rounding of a limit, only the lightest plan is known to be legal.
         let cuts = if tree.overfull(&cuts).is_empty() { cuts } else { lightest };
-        let rounded = Self {
-            cost: tree.cost(&cuts),
-            cuts,
-            bound,
-            top: prices.of(tree.top()),
-            regions: prices.beyond_parents(tree),
-        };
+        let rounded = Self { cost: tree.cost(&cuts), cuts, bound, prices: prices.of_links(tree) };
         Some((rounded, prices))
     }
 }
@@ -81,8 +75,11 @@ impl Rounded {
 /// The regions that are over their bandwidth when each site sends so much, with their traffic.
 pub(crate) fn overfull(problem: &Problem, traffic_of: impl Fn(usize) -> f64) -> Vec<(usize, f64)> {
     let regions = problem.regions();
+    if regions.is_empty() {
+        return Vec::new();
+    }
     let mut traffic = vec![Sum::default(); regions.len()];
-    for site in (0..problem.sites().len()).take_while(|_| !regions.is_empty()) {
+    for site in 0..problem.sites().len() {
         let own = traffic_of(site);
         problem.regions_of(site).for_each(|region| traffic[region].add(own));
     }
@@ -90,14 +87,4 @@ pub(crate) fn overfull(problem: &Problem, traffic_of: impl Fn(usize) -> f64) -> 
     let over =
         (0..regions.len()).filter(|&region| !traffic[region].is_at_most(regions[region].bandwidth * usable));
     over.map(|region| (region, traffic[region].value())).collect()
-}
-
-/// The Lagrangian bound, given the sum of each site's least cost plus priced traffic. A site pays the price at the `top`,
-/// and those of all its `regions`.
-pub(crate) fn priced_bound(problem: &Problem, worth: f64, top: f64, regions: &[f64]) -> f64 {
-    let usable = usable_part(problem.headroom());
-    let in_regions =
-        regions.iter().zip(problem.regions()).map(|(price, region)| price * region.bandwidth * usable);
-    let budgets = top * problem.usable_budget() + accurate_sum(in_regions);
-    worth * (1.0 - SUM_ERROR) - budgets * (1.0 + SUM_ERROR)
 }

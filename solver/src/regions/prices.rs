@@ -4,6 +4,7 @@
 //! for more traffic. A node takes the steepest steps below it until its link is full, and offers only those to its
 //! parent. The slope at which it filled is its *own* price. A site pays the highest own price on its way to the top.
 
+use super::LinkPrices;
 use super::tree::Tree;
 use crate::SiteOption;
 use crate::sum::Sum;
@@ -74,6 +75,10 @@ impl Prices {
         (0..tree.top())
             .map(|region| self.paid[region] - tree.parent(region).map_or(0.0, |parent| self.paid[parent]))
             .collect()
+    }
+
+    pub fn of_links(&self, tree: &Tree) -> LinkPrices {
+        LinkPrices { top: self.of(tree.top()), regions: self.beyond_parents(tree) }
     }
 
     /// Whether a region is full at its parent's price, by more than the rounding of equal slopes.
