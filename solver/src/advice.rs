@@ -123,6 +123,11 @@ fn overrun(problem: &Problem, plan: &Plan, resource: Resource) -> Option<Advice>
 fn needs_parallelism(problem: &Problem, plan: &Plan) -> Option<Advice> {
     let application = problem.application();
     let mut worst = Worst::default();
+    // An operator needs no more than it would if every source had the site's whole stream.
+    let all_sources = application.flows(&vec![1.0; application.sources().len()]);
+    let cores_under = |flows: &Flows, operator: usize| {
+        application.operators()[operator].speed.map_or(0.0, |speed| flows.load(operator) / speed)
+    };
     for placement in plan.placements() {
         let heaviest = |demand: &dyn Fn(usize) -> f64| {
             placement
@@ -133,11 +138,6 @@ fn needs_parallelism(problem: &Problem, plan: &Plan) -> Option<Advice> {
         };
         let Some((usual, demand)) = heaviest(&|operator| problem.demand(Resource::Cpu, operator)) else {
             continue;
-        };
-        // An operator needs no more than it would if every source had the site's whole stream.
-        let all_sources = application.flows(&vec![1.0; application.sources().len()]);
-        let cores_under = |flows: &Flows, operator: usize| {
-            application.operators()[operator].speed.map_or(0.0, |speed| flows.load(operator) / speed)
         };
         let (_, most_demand) = heaviest(&|operator| cores_under(&all_sources, operator))?;
         for &site in &placement.sites {

@@ -203,6 +203,11 @@ impl Application {
         sources.chain(operators).chain((0..self.sinks.len()).map(NodeId::Sink))
     }
 
+    /// Each source's part of a stream that they share.
+    pub(crate) fn source_shares(&self) -> Vec<f64> {
+        (0..self.sources.len()).map(|source| self.source_share(source)).collect()
+    }
+
     /// Where an operator's inputs are among the [`edges`](Self::edges).
     pub(crate) fn inputs_of(&self, operator: usize) -> Range<usize> {
         self.first_inputs[operator]..self.first_inputs[operator + 1]
@@ -350,8 +355,7 @@ impl Application {
     }
 
     fn propagate_flow(&mut self) -> Result<(), Error> {
-        let shares: Vec<f64> = (0..self.sources.len()).map(|source| self.source_share(source)).collect();
-        let flows = self.flows(&shares);
+        let flows = self.flows(&self.source_shares());
         self.check_flows(&flows)?;
         self.loads = (0..self.operators.len()).map(|operator| flows.load(operator)).collect();
         self.edges = self.edges.iter().map(|edge| Edge { flow: flows.carried(edge), ..*edge }).collect();

@@ -529,10 +529,7 @@ impl Problem {
     /// The bytes that a cut sends for each byte of a site's stream.
     pub fn traffic(&self, cut: &Cut) -> f64 {
         if self.send_once {
-            let shares: Vec<f64> = (0..self.application.sources().len())
-                .map(|source| self.application.source_share(source))
-                .collect();
-            return self.sent(cut, &shares);
+            return self.sent(cut, &self.application.source_shares());
         }
         accurate_sum(self.application.leaving(cut).map(|edge| edge.flow))
     }

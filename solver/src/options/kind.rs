@@ -60,7 +60,7 @@ impl<'a> Kinds<'a> {
     pub fn new(problem: &'a Problem) -> Self {
         let application = problem.application();
         let sources = 0..application.sources().len();
-        let shares: Vec<f64> = sources.clone().map(|source| application.source_share(source)).collect();
+        let shares = application.source_shares();
         let rated = sources.filter(|_| problem.sites().has_source_rates());
         let by_source = rated.map(|source| Flows::of_source(application, source)).collect();
 
