@@ -29,7 +29,7 @@ const SEND_SPEED: f64 = 5e7;
 const MOST_HALVINGS: usize = 30;
 const CAP: usize = 4;
 /// Rounding the budget to so few digits keeps the last bits of the solver's sums out of it.
-pub(crate) const BUDGET_DIGITS: i32 = 5;
+const BUDGET_DIGITS: i32 = 5;
 
 /// Whether an application has a key that only this family draws sites for.
 pub(crate) fn has_fleet_keys(application: &Application) -> bool {
@@ -60,8 +60,7 @@ pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {
         least = traffic_under_the_cap(&problem)?;
     }
     let free = free.max(least);
-    let budget =
-        rounded_up((free - recipe.tightness.unwrap_or(0.5) * (free - least)).max(1.0), BUDGET_DIGITS);
+    let budget = budget_between(free, least, recipe.tightness.unwrap_or(0.5));
     let mut problem = problem.into_builder().bandwidth(budget).build()?;
     if recipe.family == Family::Regional {
         problem = regional::in_regions(problem, &options, recipe)?;
@@ -74,6 +73,11 @@ pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {
         headroom: 0.0,
         replanning: None,
     })
+}
+
+/// A link's bandwidth: what its sites send if they are `free` to at a tightness of 0, and the `least` that they can at 1.
+pub(crate) fn budget_between(free: f64, least: f64, tightness: f64) -> f64 {
+    rounded_up((free - tightness * (free - least)).max(1.0), BUDGET_DIGITS)
 }
 
 /// The traffic of some plan that keeps the cap: the smallest cut, and then each time the one that lowers it most.

@@ -4,6 +4,7 @@ use fogcut_solver::{Application, Error, Plan, Problem, Sites, limits};
 
 use crate::family::{self, PAPER_DEVICE_RATE};
 use crate::random::{Purpose, Random};
+use crate::regional::MOST_LEAVES;
 use crate::shape::memory_frontier;
 use crate::{Family, Shape, budget, fleet, natural, shape};
 
@@ -190,13 +191,8 @@ impl Recipe {
                 "regions and levels are for the regional family".into(),
             ),
             (
-                self.regions.is_some_and(|count| {
-                    !(1..=self.sites.min(limits::REGIONS / limits::REGION_DEPTH)).contains(&count)
-                }),
-                format!(
-                    "regions must be from 1 to {}",
-                    self.sites.min(limits::REGIONS / limits::REGION_DEPTH)
-                ),
+                self.regions.is_some_and(|count| !(1..=self.sites.min(MOST_LEAVES)).contains(&count)),
+                format!("regions must be from 1 to {}", self.sites.min(MOST_LEAVES)),
             ),
             (
                 self.levels.is_some_and(|count| !(1..=limits::REGION_DEPTH).contains(&count)),

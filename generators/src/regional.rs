@@ -3,10 +3,11 @@
 use fogcut_solver::{Error, Problem, Region, SiteOptions, Sites, limits};
 
 use crate::Recipe;
-use crate::budget::rounded_up;
-use crate::fleet::BUDGET_DIGITS;
+use crate::fleet::budget_between;
 use crate::random::{Purpose, Random};
 
+/// With so many regions that have sites, the deepest tree is still within the limit.
+pub(crate) const MOST_LEAVES: usize = limits::REGIONS / limits::REGION_DEPTH;
 const SITES_IN_A_REGION: usize = 50;
 /// A region's tightness is the problem's, give or take this much. So about half of them bind.
 const SPREAD: f64 = 0.3;
@@ -21,9 +22,7 @@ struct Span {
 pub(crate) fn in_regions(problem: Problem, options: &SiteOptions, recipe: &Recipe) -> Result<Problem, Error> {
     let random = &mut Random::new(recipe.seed, Purpose::Regions);
     let levels = recipe.levels.unwrap_or(1);
-    let leaves = recipe
-        .regions
-        .unwrap_or(recipe.sites.div_ceil(SITES_IN_A_REGION).min(limits::REGIONS / limits::REGION_DEPTH));
+    let leaves = recipe.regions.unwrap_or(recipe.sites.div_ceil(SITES_IN_A_REGION).min(MOST_LEAVES));
     let name = |level: usize, index: usize| {
         if level == 0 { format!("r{}", index + 1) } else { format!("level{}-{}", level + 1, index + 1) }
     };
@@ -46,10 +45,7 @@ pub(crate) fn in_regions(problem: Problem, options: &SiteOptions, recipe: &Recip
         for (index, Span { free, least }) in spans.into_iter().enumerate() {
             let tightness =
                 (recipe.tightness.unwrap_or(0.5) + random.between(-SPREAD, SPREAD)).clamp(0.0, 1.0);
-            let region = Region::new(
-                name(level, index),
-                rounded_up((free - tightness * (free - least)).max(1.0), BUDGET_DIGITS),
-            );
+            let region = Region::new(name(level, index), budget_between(free, least, tightness));
             let parent = index % parents;
             regions.push(if level + 1 < levels { region.parent(name(level + 1, parent)) } else { region });
             above[parent].free += free;
