@@ -75,8 +75,9 @@ impl Program<'_> {
     }
 
     fn write_open_columns(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut sites_of = vec![Vec::new(); self.capped_cuts().len()];
-        for block in self.blocks().take_while(|_| self.cap().is_some()) {
+        let Some((cuts, _)) = self.cap() else { return Ok(()) };
+        let mut sites_of = vec![Vec::new(); cuts];
+        for block in self.blocks() {
             block
                 .rows
                 .iter()

@@ -25,7 +25,7 @@ pub struct RegionUse {
 
 impl RegionUse {
     /// One for each of a problem's regions.
-    pub fn all(problem: &Problem, outcome: &Outcome) -> Vec<Self> {
+    pub(crate) fn all(problem: &Problem, outcome: &Outcome) -> Vec<Self> {
         let solution = outcome.solution.as_ref();
         let mut all = Vec::new();
         for (index, region) in problem.regions().iter().enumerate() {

@@ -30,8 +30,11 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads) -> Ve
 
 fn empty_regions(problem: &Problem) -> Option<String> {
     let regions = problem.regions();
+    if regions.is_empty() {
+        return None;
+    }
     let mut has_sites = vec![false; regions.len()];
-    for site in (0..problem.sites().len()).take_while(|_| !regions.is_empty()) {
+    for site in 0..problem.sites().len() {
         problem.regions_of(site).for_each(|region| has_sites[region] = true);
     }
     let empty = some_of(

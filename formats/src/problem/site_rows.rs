@@ -122,7 +122,7 @@ impl<'a> SiteRows<'a> {
                 &mut loads,
             )?);
         }
-        let text = [Key::Name, Key::Has, Key::Region].into_iter().filter_map(|key| layout.column(key));
+        let text = Key::ALL.into_iter().filter(|key| key.is_text()).filter_map(|key| layout.column(key));
         table.select(text, numbers.iter().chain(&by_source).map(|numbers| numbers.column));
         Ok(Self {
             layout,
