@@ -7,8 +7,8 @@ use pulp::{Simd, WithSimd};
 use super::classes::{Classes, Picks, Profile, Swap};
 use crate::threads::Threads;
 
-/// With classes this narrow, as in a 0-1 knapsack, finding the best lane costs more than the vector saves.
-const MOST_SCALAR_ITEMS: usize = 3;
+/// With classes this narrow on average, finding the best lane costs more than the vector saves.
+const MOST_SCALAR_ITEMS: usize = 7;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Listed {
