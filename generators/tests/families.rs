@@ -108,3 +108,18 @@ fn natural_fleets_vary_in_every_trait_and_have_a_plan() {
         assert!(objective(&instance.posed().unwrap(), Algorithm::MinCut).is_finite());
     }
 }
+
+#[test]
+fn a_loose_cap_on_few_sites_in_full_regions_is_proven_in_few_nodes() {
+    // With the Lagrangian bound alone, each of these takes thousands.
+    const MOST_NODES: usize = 1000;
+    for seed in 1..=8 {
+        let mut recipe = Recipe::new(Family::Regional, 80, seed);
+        recipe.regions = Some(8);
+        recipe.levels = Some(1);
+        let problem = recipe.generate().unwrap().problem.into_builder().max_cuts(10).build().unwrap();
+        let outcome = solve(&problem, &Settings::default()).unwrap();
+        assert_eq!(outcome.status, Status::Optimal);
+        assert!(outcome.statistics.unwrap().nodes <= MOST_NODES, "seed {seed}");
+    }
+}

@@ -3,6 +3,9 @@
 //! Let each site *offer* any amount, and let a cut's *gain* be the sum of the offers above its values. Then no set's total
 //! value is below the sum of the offers less its cuts' gains. The bound for a node takes the open cuts and the free ones
 //! that gain most, and subgradient steps move the offers to raise it.
+//!
+//! That bound is no better than the linear relaxation's, which is weak for few sites or many full regions. Where the
+//! difference could decide a node, its problem with no cap is solved exactly, and it branches on a cut of that plan.
 
 use super::sets::{Aim, Sets};
 use super::values::{SUM_ERROR, Values, lower, sum};
@@ -14,8 +17,6 @@ const STEPS_AT_THE_ROOT: usize = 80;
 const STEPS_AT_A_NODE: usize = 12;
 /// The steps are halved after so many that do not raise the bound.
 const PATIENCE: usize = 4;
-/// Up to so many sites, a node's problem with no cap is solved too. Its plan often keeps the cap.
-const FEW_SITES: usize = 64;
 /// The other prices that a set is tested at before it is solved.
 const RECENT_PRICES: usize = 6;
 
@@ -33,8 +34,12 @@ pub(super) fn search(sets: &mut Sets, values: Values) -> Result<(), Stop> {
     }
     let mean = sum(&typical) / typical.len() as f64;
     let scales = typical.into_iter().map(|own| if mean > 0.0 { 0.5 + own / mean } else { 1.0 }).collect();
-    let root =
-        Node { open: Vec::new(), free: (0..values.columns.len()).collect(), offers: values.least.clone() };
+    let root = Node {
+        open: Vec::new(),
+        free: (0..values.columns.len()).collect(),
+        offers: values.least.clone(),
+        used: Vec::new(),
+    };
     let mut branching = Branching { sets, values, scales, recent: Vec::new() };
     let mut pending = vec![root];
     let mut is_root = true;
@@ -55,6 +60,8 @@ struct Node {
     open: Vec<usize>,
     free: Vec<usize>,
     offers: Vec<f64>,
+    /// The cuts of the best plan with no cap, at the nearest node above where that was searched for.
+    used: Vec<usize>,
 }
 
 /// A bound, with the free cuts' gains behind it, the greatest first.
@@ -97,12 +104,21 @@ impl Branching<'_, '_> {
             gain >= last_gain || !self.sets.rules_out(bound.value + (last_gain - gain))
         });
         node.free = hopeful.map(|&(cut, _)| cut).collect();
-        let is_worth_solving =
-            node.offers.len() <= FEW_SITES || self.sets.aim == Aim::AnyPlan || !self.sets.has_plan();
-        if is_worth_solving && self.sets.try_among(&allowed(&node)).1 {
-            return Ok(None);
+        let allowed = allowed(&node);
+        let is_worth_solving = self.sets.aim == Aim::AnyPlan
+            || !self.sets.has_plan()
+            || self.sets.is_within_the_integrality_gap(bound.value);
+        let has_the_same_plan = !node.used.is_empty() && node.used.iter().all(|cut| allowed.contains(cut));
+        if is_worth_solving && !has_the_same_plan {
+            let trial = self.sets.try_among(&allowed);
+            if trial.is_settled {
+                return Ok(None);
+            }
+            node.used = trial.used;
         }
-        let cut = node.free.remove(0);
+        // Closing a cut that the best plan does not use would leave that plan the best.
+        let first_used = node.free.iter().position(|cut| node.used.contains(cut));
+        let cut = node.free.remove(first_used.unwrap_or(0));
         let mut with_it = node.clone();
         with_it.open.push(cut);
         Ok(Some([node, with_it]))
@@ -154,7 +170,7 @@ impl Branching<'_, '_> {
                 return;
             }
         }
-        if let Some(prices) = self.sets.try_among(set).0 {
+        if let Some(prices) = self.sets.try_among(set).prices {
             let at_sites = prices.at_each_site(self.sets.problem);
             self.recent.insert(0, (prices, at_sites));
             self.recent.truncate(RECENT_PRICES);

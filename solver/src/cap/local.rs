@@ -23,7 +23,7 @@ pub(super) fn search(sets: &mut Sets, mut prices: LinkPrices) -> Result<Values, 
             prices = values.prices;
             break;
         }
-        let own_prices = if tried.contains(&set) { None } else { sets.try_among(&set).0 };
+        let own_prices = if tried.contains(&set) { None } else { sets.try_among(&set).prices };
         tried.push(set.clone());
         prices = own_prices.unwrap_or_else(|| raised(sets, &set, values.prices));
         if sets.is_done() {

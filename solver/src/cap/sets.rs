@@ -13,6 +13,8 @@ use crate::{Algorithm, Plan, Problem, Proposal, Settings, Statistics, Stop};
 /// The part of the gap that a set may be better by and still be ruled out, and that one set's own search may leave.
 const FOR_RULING_OUT: f64 = 0.9;
 const FOR_ONE_SET: f64 = 0.9;
+/// Other sets may have so many times the greatest integrality gap that has been seen.
+const INTEGRALITY_MARGIN: f64 = 2.0;
 
 /// What a search is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +31,16 @@ struct Best {
     prices: LinkPrices,
 }
 
+/// What came of solving the problem among some cuts, with no cap.
+pub(super) struct Trial {
+    /// There are none if those cuts have no plan.
+    pub prices: Option<LinkPrices>,
+    /// Whether no set of those cuts is left to try.
+    pub is_settled: bool,
+    /// The cuts of their best plan, if that was searched for.
+    pub used: Vec<usize>,
+}
+
 pub(super) struct Sets<'a> {
     pub problem: &'a Problem,
     pub dense: &'a Dense,
@@ -43,6 +55,8 @@ pub(super) struct Sets<'a> {
     bound: f64,
     /// The least bound of the sets that have been solved or ruled out.
     least_settled: f64,
+    /// The most by which an exact solve's bound has been above its relaxation's.
+    integrality_gap: f64,
     solved: HashSet<Vec<usize>>,
     /// Why one set's own search fell short, if any did.
     stopped: Option<Stop>,
@@ -75,6 +89,7 @@ impl<'a> Sets<'a> {
             ceiling: if most > 0.0 { 2.0 * most } else { 1.0 },
             bound: 0.0,
             least_settled: f64::INFINITY,
+            integrality_gap: 0.0,
             solved: HashSet::new(),
             stopped: None,
             statistics: Statistics::default(),
@@ -112,6 +127,11 @@ impl<'a> Sets<'a> {
         is_enough
     }
 
+    /// Whether a bound may fall short only because it rests on a relaxation, which takes fractions of sites.
+    pub fn is_within_the_integrality_gap(&self, bound: f64) -> bool {
+        bound + INTEGRALITY_MARGIN * self.integrality_gap >= self.cutoff()
+    }
+
     /// Every set has been solved or ruled out.
     pub fn finish(&mut self) {
         self.raise_bound(self.least_settled);
@@ -128,41 +148,49 @@ impl<'a> Sets<'a> {
         let is_near = distinct(&rounded.cuts).len() <= self.cap + 1;
         self.offer(rounded.cuts, &prices);
         if self.aim == Aim::Proof && is_near {
-            let (bound, is_within_the_cap) = self.solve_exactly(&options, &prices);
+            let (bound, used) = self.solve_exactly(&options, &prices);
             self.raise_bound(bound);
-            if is_within_the_cap {
+            if self.keeps_the_cap(&used) {
                 return self.stopped.map_or(Ok(None), Err);
             }
         }
         Ok(Some(prices))
     }
 
-    /// Solves the problem among some cuts, which may be more than the cap. It gives their prices, unless they have no plan,
-    /// and says whether that settles every set of them.
-    pub fn try_among(&mut self, allowed: &[usize]) -> (Option<LinkPrices>, bool) {
+    /// Solves the problem among some cuts, which may be more than the cap.
+    pub fn try_among(&mut self, allowed: &[usize]) -> Trial {
         let mut allowed = allowed.to_vec();
         allowed.sort_unstable();
         let options = self.dense.options_among(&allowed);
         self.statistics.linear_programs += 1;
-        let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else { return (None, true) };
+        let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else {
+            return Trial { prices: None, is_settled: true, used: Vec::new() };
+        };
         let prices = rounded.prices;
         self.offer(rounded.cuts, &prices);
         if self.rules_out(rounded.bound) || self.solved.contains(&allowed) {
-            return (Some(prices), true);
+            return Trial { prices: Some(prices), is_settled: true, used: Vec::new() };
         }
         if self.aim != Aim::Proof {
-            return (Some(prices), false);
+            return Trial { prices: Some(prices), is_settled: false, used: Vec::new() };
         }
-        let (bound, is_within_the_cap) = self.solve_exactly(&options, &prices);
+        let (bound, used) = self.solve_exactly(&options, &prices);
+        self.integrality_gap = self.integrality_gap.max(bound - rounded.bound);
+        let is_within_the_cap = self.keeps_the_cap(&used);
         if is_within_the_cap {
             self.least_settled = self.least_settled.min(bound);
             self.solved.insert(allowed);
         }
-        (Some(prices), is_within_the_cap || self.rules_out(bound))
+        Trial { prices: Some(prices), is_settled: is_within_the_cap || self.rules_out(bound), used }
     }
 
-    /// The bound for those options, and whether the plan that goes with it keeps the cap.
-    fn solve_exactly(&mut self, options: &SiteOptions, prices: &LinkPrices) -> (f64, bool) {
+    /// Whether these are a plan's cuts, and few enough.
+    fn keeps_the_cap(&self, used: &[usize]) -> bool {
+        (1..=self.cap).contains(&used.len())
+    }
+
+    /// The bound for those options, and the cuts of the plan that goes with it, if there is one.
+    fn solve_exactly(&mut self, options: &SiteOptions, prices: &LinkPrices) -> (f64, Vec<usize>) {
         let settings =
             Settings { listener: None, gap: FOR_ONE_SET * self.watch.gap(), ..self.watch.settings.clone() };
         let found = on_own_options(
@@ -173,14 +201,18 @@ impl<'a> Sets<'a> {
             self.threads,
         );
         self.stopped = self.stopped.or(found.stopped);
-        let is_within_the_cap = found.plan.is_some_and(|plan| self.offer(plan.choices, prices));
-        (found.lower_bound.unwrap_or(0.0), is_within_the_cap)
+        let mut used = Vec::new();
+        if let Some(plan) = found.plan {
+            used = distinct(&plan.choices);
+            self.offer(plan.choices, prices);
+        }
+        (found.lower_bound.unwrap_or(0.0), used)
     }
 
-    /// Takes a plan if it is the best so far, and says whether it keeps the cap.
-    fn offer(&mut self, cuts: Vec<u32>, prices: &LinkPrices) -> bool {
+    /// Takes a plan if it is the best so far that keeps the cap.
+    fn offer(&mut self, cuts: Vec<u32>, prices: &LinkPrices) {
         if distinct(&cuts).len() > self.cap {
-            return false;
+            return;
         }
         let cost = accurate_sum(
             cuts.iter().enumerate().map(|(site, &cut)| self.dense.columns[cut as usize].cost[site]),
@@ -190,7 +222,6 @@ impl<'a> Sets<'a> {
             self.statistics.improvements += 1;
             self.watch.report(cost, self.bound.min(cost));
         }
-        true
     }
 
     pub fn proposal(self, stopped: Option<Stop>) -> Proposal {
@@ -207,7 +238,7 @@ impl<'a> Sets<'a> {
 }
 
 /// The different cuts of a plan.
-fn distinct(cuts: &[u32]) -> Vec<u32> {
+fn distinct(cuts: &[u32]) -> Vec<usize> {
     let mut seen = Vec::new();
     for &cut in cuts {
         seen.resize(seen.len().max(cut as usize + 1), false);
