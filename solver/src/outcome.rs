@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{Figures, Infeasibility, Plan, Statistics, Stop};
+use fogcut_certificate::Proof;
+
+use crate::{Certificate, Figures, Infeasibility, Plan, Statistics, Stop};
 
 /// How good a plan is known to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +85,9 @@ pub struct Outcome {
     pub stopped: Option<Stop>,
     /// What [`Algorithm::Exact`](crate::Algorithm::Exact)'s search did.
     pub statistics: Option<Statistics>,
+    /// Under [`Settings::certify`](crate::Settings::certify): the proof of a built-in algorithm's lower bound, or that
+    /// there is no legal plan.
+    pub certificate: Option<Certificate>,
     /// From the problem in memory to the plan in memory, cut table included.
     pub solve_time: Duration,
     /// The checker's time.
@@ -99,6 +104,7 @@ pub struct Proposal {
     pub(crate) region_prices: Vec<f64>,
     pub(crate) stopped: Option<Stop>,
     pub(crate) statistics: Option<Statistics>,
+    pub(crate) proof: Option<Proof>,
 }
 
 impl Proposal {
@@ -116,6 +122,7 @@ impl Proposal {
             region_prices: Vec::new(),
             stopped: None,
             statistics: None,
+            proof: None,
         }
     }
 

@@ -83,6 +83,8 @@ pub struct Settings {
     /// When no cut fits some sites, give each the cut that comes closest, and plan the others with
     /// [`algorithm`](Self::algorithm). The plan is then [relaxed](crate::Status::Relaxed).
     pub relax_sites: bool,
+    /// Keep what a checker needs, as [`Outcome::certificate`](crate::Outcome::certificate). The search is the same.
+    pub certify: bool,
     /// Bmin of [`Algorithm::Rcs`], as a fraction of the budget. The default is 0.6.
     pub rcs_floor: f64,
     /// Setting this flag, from any thread, stops the search at its best plan, as the time limit would.
@@ -107,6 +109,7 @@ impl From<Algorithm> for Settings {
             threads: None,
             relax: false,
             relax_sites: false,
+            certify: false,
             rcs_floor: 0.6,
             interrupt: None,
             listener: None,

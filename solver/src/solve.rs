@@ -7,7 +7,7 @@ use crate::cuts::KeptTable;
 use crate::infeasible::diagnose;
 use crate::relaxed::{around_unfit_sites, without_needless_moves};
 use crate::threads::Threads;
-use crate::{Check, Solution, Status, Stop, UnfitSite, Violation, algorithms};
+use crate::{Check, Solution, Status, Stop, UnfitSite, Violation, algorithms, certificate};
 use crate::{Error, ErrorKind, OPTIMAL_GAP, Outcome, Plan, Problem, Proposal, Settings};
 
 /// Solves a problem with a built-in algorithm.
@@ -54,6 +54,7 @@ pub(crate) fn solve_keeping(
         infeasibility: None,
         stopped: proposal.stopped,
         statistics: proposal.statistics,
+        certificate: None,
         solve_time,
         check_time: solve_time,
     };
@@ -64,6 +65,9 @@ pub(crate) fn solve_keeping(
             let over_budget = over_budget.map(|(solution, _)| solution.plan);
             explain(problem, settings, kept, over_budget, &mut outcome)?;
         }
+    }
+    if settings.certify {
+        outcome.certificate = certificate::of_outcome(problem, settings, &outcome, proposal.proof)?;
     }
     outcome.check_time = started.elapsed() - solve_time;
     Ok(outcome)

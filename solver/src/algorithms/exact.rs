@@ -17,5 +17,6 @@ pub(super) fn run(task: Task<impl Fleet>) -> Option<Answer> {
         price: Some(found.price),
         stopped: found.stopped,
         statistics: Some(found.statistics),
+        hints: Some(found.hints),
     })
 }

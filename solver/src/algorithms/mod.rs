@@ -134,23 +134,26 @@ struct Answer {
     price: Option<f64>,
     stopped: Option<Stop>,
     statistics: Option<Statistics>,
+    /// What proves the bound, if the price does not.
+    hints: Option<fogcut_certificate::Knapsack>,
 }
 
 impl From<Vec<u32>> for Answer {
     fn from(cuts: Vec<u32>) -> Self {
-        Self { cuts, bound: None, price: None, stopped: None, statistics: None }
+        Self { cuts, bound: None, price: None, stopped: None, statistics: None, hints: None }
     }
 }
 
 impl Answer {
     fn proposal(self, plan: impl FnOnce(Vec<u32>) -> Plan) -> Proposal {
-        let Self { cuts, bound, price, stopped, statistics } = self;
+        let Self { cuts, bound, price, stopped, statistics, hints } = self;
         Proposal {
             plan: Some(plan(cuts)),
             lower_bound: bound,
             price,
             stopped,
             statistics,
+            proof: Some(crate::certificate::for_one_link(price.unwrap_or(0.0), hints)),
             ..Proposal::nothing()
         }
     }

@@ -7,6 +7,7 @@
 //! That bound is no better than the linear relaxation's, which is weak for few sites or many full regions. Where the
 //! difference could decide a node, its problem with no cap is solved exactly, and it branches on a cut of that plan.
 
+use super::record::{Links, Record};
 use super::sets::{Aim, Sets};
 use super::values::{SUM_ERROR, Values, lower, sum};
 use crate::Stop;
@@ -39,8 +40,11 @@ pub(super) fn search(sets: &mut Sets, values: Values) -> Result<(), Stop> {
         free: (0..values.columns.len()).collect(),
         offers: values.least.clone(),
         used: Vec::new(),
+        branch: Record::ROOT,
     };
-    let mut branching = Branching { sets, values, scales, recent: Vec::new() };
+    let links = sets.links_at(&values.prices);
+    sets.record = Record::new(sets.watch.settings.certify, &links);
+    let mut branching = Branching { sets, values, links, scales, recent: Vec::new() };
     let mut pending = vec![root];
     let mut is_root = true;
     while let Some(node) = pending.pop().filter(|_| !branching.sets.is_done()) {
@@ -62,6 +66,8 @@ struct Node {
     offers: Vec<f64>,
     /// The cuts of the best plan with no cap, at the nearest node above where that was searched for.
     used: Vec<usize>,
+    /// Its place in the record.
+    branch: u32,
 }
 
 /// A bound, with the free cuts' gains behind it, the greatest first.
@@ -73,10 +79,12 @@ struct Bound {
 struct Branching<'s, 'a> {
     sets: &'s mut Sets<'a>,
     values: Values,
+    /// Their prices, as a proof.
+    links: Links,
     /// How far each site's offer moves, beside the others'.
     scales: Vec<f64>,
-    /// Prices that have ruled a set out, each with its price at every site. The latest to do so is first.
-    recent: Vec<(LinkPrices, Vec<f64>)>,
+    /// Prices that have ruled a set out, each with its price at every site and as a proof. The latest to do so is first.
+    recent: Vec<(LinkPrices, Vec<f64>, Links)>,
 }
 
 impl Branching<'_, '_> {
@@ -85,15 +93,17 @@ impl Branching<'_, '_> {
         let places = self.sets.cap - node.open.len();
         let allowed = |node: &Node| [&node.open[..], &node.free].concat();
         if node.free.len() <= places {
-            self.try_set(&allowed(&node));
+            let links = self.try_set(&allowed(&node));
+            self.sets.record.close(node.branch, &links);
             return Ok(None);
         }
         if places == 1 {
             return self.try_each_last_cut(&node).map(|()| None);
         }
         let bound = self.ascend(&mut node, if is_root { STEPS_AT_THE_ROOT } else { STEPS_AT_A_NODE });
+        self.sets.record.offers(node.branch, &node.offers);
         if is_root {
-            self.sets.raise_bound(bound.value);
+            self.sets.raise_bound(bound.value, None);
         }
         if self.sets.rules_out(bound.value) {
             return Ok(None);
@@ -112,6 +122,7 @@ impl Branching<'_, '_> {
         if is_worth_solving && !has_the_same_plan {
             let trial = self.sets.try_among(&allowed);
             if trial.is_settled {
+                self.sets.record.close(node.branch, &trial.links);
                 return Ok(None);
             }
             node.used = trial.used;
@@ -121,6 +132,7 @@ impl Branching<'_, '_> {
         let cut = node.free.remove(first_used.unwrap_or(0));
         let mut with_it = node.clone();
         with_it.open.push(cut);
+        [node.branch, with_it.branch] = self.sets.record.split(node.branch, cut);
         Ok(Some([node, with_it]))
     }
 
@@ -137,26 +149,36 @@ impl Branching<'_, '_> {
         };
         let mut bounds: Vec<(usize, f64)> = node.free.iter().map(bound).collect();
         bounds.sort_by(|a, b| a.1.total_cmp(&b.1));
-        for (cut, bound) in bounds {
-            if self.sets.is_done() || self.sets.rules_out(bound) {
+        let mut rest = node.branch;
+        for (tried, &(cut, bound)) in bounds.iter().enumerate() {
+            if self.sets.is_done() {
                 break;
             }
-            self.sets.watch.check()?;
-            self.try_set(&[&node.open[..], &[cut]].concat());
+            let mut links = self.links.clone();
+            if !self.sets.rules_out(bound) {
+                self.sets.watch.check()?;
+                links = self.try_set(&[&node.open[..], &[cut]].concat());
+            }
+            let mut branch = rest;
+            if tried + 1 < bounds.len() {
+                [rest, branch] = self.sets.record.split(rest, cut);
+            }
+            self.sets.record.close(branch, &links);
         }
         Ok(())
     }
 
-    /// A set's own prices can be far from those of the search, so it is first tested at some others.
-    fn try_set(&mut self, set: &[usize]) {
+    /// A set's own prices can be far from those of the search, so it is first tested at some others. It gives the
+    /// proof that settled the set.
+    fn try_set(&mut self, set: &[usize]) -> Links {
         let columns = &self.sets.dense.columns;
         let mut best = vec![f64::INFINITY; self.scales.len()];
         set.iter().for_each(|&cut| lower(&mut best, &columns[cut].traffic));
         if sum(&best) * (1.0 - SUM_ERROR) > self.sets.problem.usable_budget() {
-            return;
+            return Links::default();
         }
         for index in 0..self.recent.len() {
-            let (prices, at_sites) = &self.recent[index];
+            let (prices, at_sites, _) = &self.recent[index];
             best.fill(f64::INFINITY);
             for column in set.iter().map(|&cut| &columns[cut]) {
                 for (((best, cost), traffic), price) in
@@ -167,14 +189,17 @@ impl Branching<'_, '_> {
             }
             if self.sets.rules_out(prices.bound(self.sets.problem, sum(&best) * (1.0 - SUM_ERROR))) {
                 self.recent[..=index].rotate_right(1);
-                return;
+                return self.recent[0].2.clone();
             }
         }
-        if let Some(prices) = self.sets.try_among(set).prices {
+        let trial = self.sets.try_among(set);
+        if let Some(prices) = trial.prices {
             let at_sites = prices.at_each_site(self.sets.problem);
-            self.recent.insert(0, (prices, at_sites));
+            let links = self.sets.links_at(&prices);
+            self.recent.insert(0, (prices, at_sites, links));
             self.recent.truncate(RECENT_PRICES);
         }
+        trial.links
     }
 
     /// The best bound that some steps reach. The node is left with the offers behind it.

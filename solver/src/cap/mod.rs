@@ -6,6 +6,7 @@
 
 mod branching;
 mod local;
+mod record;
 mod sets;
 mod sweep;
 mod values;

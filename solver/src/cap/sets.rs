@@ -1,7 +1,9 @@
 //! Tries sets of cuts, and keeps the best plan and the bound.
 
-use hashbrown::HashSet;
+use fogcut_certificate::Proof;
+use hashbrown::HashMap;
 
+use super::record::{Links, Record};
 use crate::algorithms::on_own_options;
 use crate::options::{Dense, SiteOptions};
 use crate::regions::{LinkPrices, Rounded};
@@ -39,6 +41,15 @@ pub(super) struct Trial {
     pub is_settled: bool,
     /// The cuts of their best plan, if that was searched for.
     pub used: Vec<usize>,
+    /// What proves their bound.
+    pub links: Links,
+}
+
+/// An exact solve's bound with its proof, and the cuts of its plan if it has one.
+struct Exact {
+    bound: f64,
+    links: Links,
+    used: Vec<usize>,
 }
 
 pub(super) struct Sets<'a> {
@@ -57,7 +68,10 @@ pub(super) struct Sets<'a> {
     least_settled: f64,
     /// The most by which an exact solve's bound has been above its relaxation's.
     integrality_gap: f64,
-    solved: HashSet<Vec<usize>>,
+    solved: HashMap<Vec<usize>, Links>,
+    pub record: Record,
+    /// What proves the bound, unless that takes the record.
+    links: Option<Links>,
     /// Why one set's own search fell short, if any did.
     stopped: Option<Stop>,
     pub statistics: Statistics,
@@ -90,7 +104,9 @@ impl<'a> Sets<'a> {
             bound: 0.0,
             least_settled: f64::INFINITY,
             integrality_gap: 0.0,
-            solved: HashSet::new(),
+            solved: HashMap::new(),
+            record: Record::default(),
+            links: Some(Links::default()),
             stopped: None,
             statistics: Statistics::default(),
         }
@@ -113,9 +129,17 @@ impl<'a> Sets<'a> {
         self.has_plan() && (self.aim == Aim::AnyPlan || self.bound >= self.cutoff())
     }
 
-    /// Takes a bound on every plan.
-    pub fn raise_bound(&mut self, bound: f64) {
-        self.bound = self.bound.max(bound);
+    /// Takes a bound on every plan, with its proof if that ignores the cap.
+    pub fn raise_bound(&mut self, bound: f64, links: Option<Links>) {
+        if bound > self.bound {
+            self.bound = bound;
+            self.links = links;
+        }
+    }
+
+    /// Prices as a proof, if one is wanted.
+    pub fn links_at(&self, prices: &LinkPrices) -> Links {
+        Links::new(if self.watch.settings.certify { prices.hints(self.problem) } else { Vec::new() })
     }
 
     /// Says whether a bound rules some sets out, and if so records it.
@@ -134,7 +158,7 @@ impl<'a> Sets<'a> {
 
     /// Every set has been solved or ruled out.
     pub fn finish(&mut self) {
-        self.raise_bound(self.least_settled);
+        self.raise_bound(self.least_settled, None);
     }
 
     /// Gives the prices with every cut allowed, unless that leaves nothing to search for.
@@ -142,14 +166,14 @@ impl<'a> Sets<'a> {
         let all = Vec::from_iter(0..self.dense.columns.len());
         let options = self.dense.options_among(&all);
         let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else { return Ok(None) };
-        self.raise_bound(rounded.bound);
+        self.raise_bound(rounded.bound, Some(self.links_at(&rounded.prices)));
         let prices = rounded.prices;
         // An exact plan is unlikely to keep a cap that the rounded one is well past.
         let is_near = distinct(&rounded.cuts).len() <= self.cap + 1;
         self.offer(rounded.cuts, &prices);
         if self.aim == Aim::Proof && is_near {
-            let (bound, used) = self.solve_exactly(&options, &prices);
-            self.raise_bound(bound);
+            let Exact { bound, used, links } = self.solve_exactly(&options, &prices);
+            self.raise_bound(bound, Some(links));
             if self.keeps_the_cap(&used) {
                 return self.stopped.map_or(Ok(None), Err);
             }
@@ -164,24 +188,30 @@ impl<'a> Sets<'a> {
         let options = self.dense.options_among(&allowed);
         self.statistics.linear_programs += 1;
         let Some(rounded) = Rounded::new(self.problem, &options, self.threads) else {
-            return Trial { prices: None, is_settled: true, used: Vec::new() };
+            return Trial { prices: None, is_settled: true, used: Vec::new(), links: Links::default() };
         };
         let prices = rounded.prices;
         self.offer(rounded.cuts, &prices);
-        if self.rules_out(rounded.bound) || self.solved.contains(&allowed) {
-            return Trial { prices: Some(prices), is_settled: true, used: Vec::new() };
+        let is_settled = self.rules_out(rounded.bound);
+        if is_settled || self.aim != Aim::Proof {
+            return Trial {
+                links: self.links_at(&prices),
+                prices: Some(prices),
+                is_settled,
+                used: Vec::new(),
+            };
         }
-        if self.aim != Aim::Proof {
-            return Trial { prices: Some(prices), is_settled: false, used: Vec::new() };
+        if let Some(links) = self.solved.get(&allowed).cloned() {
+            return Trial { prices: Some(prices), is_settled: true, used: Vec::new(), links };
         }
-        let (bound, used) = self.solve_exactly(&options, &prices);
+        let Exact { bound, used, links } = self.solve_exactly(&options, &prices);
         self.integrality_gap = self.integrality_gap.max(bound - rounded.bound);
         let is_within_the_cap = self.keeps_the_cap(&used);
         if is_within_the_cap {
             self.least_settled = self.least_settled.min(bound);
-            self.solved.insert(allowed);
+            self.solved.insert(allowed, links.clone());
         }
-        Trial { prices: Some(prices), is_settled: is_within_the_cap || self.rules_out(bound), used }
+        Trial { prices: Some(prices), is_settled: is_within_the_cap || self.rules_out(bound), used, links }
     }
 
     /// Whether these are a plan's cuts, and few enough.
@@ -189,8 +219,7 @@ impl<'a> Sets<'a> {
         (1..=self.cap).contains(&used.len())
     }
 
-    /// The bound for those options, and the cuts of the plan that goes with it, if there is one.
-    fn solve_exactly(&mut self, options: &SiteOptions, prices: &LinkPrices) -> (f64, Vec<usize>) {
+    fn solve_exactly(&mut self, options: &SiteOptions, prices: &LinkPrices) -> Exact {
         let settings =
             Settings { listener: None, gap: FOR_ONE_SET * self.watch.gap(), ..self.watch.settings.clone() };
         let found = on_own_options(
@@ -206,7 +235,8 @@ impl<'a> Sets<'a> {
             used = distinct(&plan.choices);
             self.offer(plan.choices, prices);
         }
-        (found.lower_bound.unwrap_or(0.0), used)
+        let links = Links::new(found.proof.unwrap_or_default().links);
+        Exact { bound: found.lower_bound.unwrap_or(0.0), used, links }
     }
 
     /// Takes a plan if it is the best so far that keeps the cap.
@@ -225,12 +255,17 @@ impl<'a> Sets<'a> {
     }
 
     pub fn proposal(self, stopped: Option<Stop>) -> Proposal {
-        let Some(best) = self.best else { return Proposal::nothing().stopped(stopped) };
+        let proof = Some(match self.links {
+            Some(links) => Proof { links: Links::unwrap_or_clone(links), cap: None },
+            None => Proof { links: Vec::new(), cap: Some(self.record.finish(self.dense.cuts())) },
+        });
+        let Some(best) = self.best else { return Proposal { proof, ..Proposal::nothing().stopped(stopped) } };
         let plan = Plan { cuts: self.dense.cuts().to_vec(), choices: best.cuts };
         let mut proposal = Proposal::new(plan)
             .lower_bound(self.bound.min(best.cost))
             .price(best.prices.top)
             .stopped(stopped.or(self.stopped));
+        proposal.proof = proof;
         proposal.region_prices = best.prices.regions;
         proposal.statistics = (self.aim == Aim::Proof).then_some(self.statistics);
         proposal

@@ -13,7 +13,9 @@ use super::core::Core;
 use super::incumbent::{Change, Incumbent, Tolerance};
 use super::ledger::{Arithmetic, Ledger, lesser_bound};
 use super::limits::Limits;
+use super::method::Method;
 use super::relaxation::Relaxation;
+use super::tree::Record;
 use crate::Statistics;
 use crate::settings::Watch;
 
@@ -34,6 +36,9 @@ pub(super) struct Context<'a> {
     pub incumbent: Incumbent,
     /// No solution's total cost is below this.
     pub bound: f64,
+    /// What proved that, and what the tree has done.
+    pub method: Method,
+    pub record: Record,
     pub ledger: Ledger,
     pub limits: Limits<'a>,
     pub statistics: Statistics,
@@ -47,6 +52,8 @@ impl<'a> Context<'a> {
             centre_cost: centre.cost,
             incumbent: Incumbent::new(request.tolerance, centre.cost, ledger.cost_error()),
             bound: request.arithmetic.round_up(centre.bound),
+            method: Method::Price(centre.bound_price),
+            record: Record::default(),
             ledger,
             limits: Limits::new(watch),
             statistics: Statistics::default(),
@@ -117,8 +124,11 @@ impl<'a> Context<'a> {
     }
 
     /// Takes a true bound on the total cost of every solution.
-    pub fn raise_bound(&mut self, bound: f64) {
-        self.bound = self.bound.max(bound);
+    pub fn raise_bound(&mut self, bound: f64, method: Method) {
+        if bound > self.bound {
+            self.bound = bound;
+            self.method = method;
+        }
     }
 
     pub fn report(&self) {

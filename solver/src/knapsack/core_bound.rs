@@ -4,6 +4,7 @@ use super::cardinality_pass::Prices;
 use super::context::Context;
 use super::core::Core;
 use super::lattice::{self, Lattice};
+use super::method::Method;
 use super::{cardinality, schedule};
 
 /// How much of the problem a core holds, and so what its bound proves.
@@ -21,6 +22,7 @@ pub(super) struct CoreBound {
     pub reach: Reach,
     /// Holds for the core's solutions that are better than the incumbent.
     value: f64,
+    method: Method,
     pub lattice: Lattice,
     has_cardinality: bool,
     pub useful_cardinality: Option<Prices>,
@@ -40,8 +42,10 @@ impl CoreBound {
         let lattice = lattice::bound(core, &lattice::likely_units(&core.swaps, context.price), question);
         context.statistics.lattice_bounds += usize::from(lattice.excess > 0.0);
         let value = lagrangian + lattice.excess;
-        let mut bound = Self { reach, value, lattice, has_cardinality: false, useful_cardinality: None };
-        bound.raise(value, context);
+        let method = Method::Program { unit: lattice.excess_unit.filter(|_| lattice.excess > 0.0) };
+        let mut bound =
+            Self { reach, value, method, lattice, has_cardinality: false, useful_cardinality: None };
+        bound.raise_by(method, value, context);
         bound
     }
 
@@ -57,18 +61,26 @@ impl CoreBound {
             self.useful_cardinality = Some(prices);
             context.statistics.cardinality_bounds += 1;
         }
-        self.raise(prices.bound, context);
+        self.raise_by(Method::by_weight(&prices, prices.threshold), prices.bound, context);
+    }
+
+    /// Takes a bound from the dynamic program.
+    pub fn raise(&mut self, value: f64, context: &mut Context) {
+        self.raise_by(Method::Program { unit: None }, value, context);
     }
 
     /// Takes another bound on the core, and passes on what it proves of the whole problem.
-    pub fn raise(&mut self, value: f64, context: &mut Context) {
-        self.value = self.value.max(value);
+    fn raise_by(&mut self, method: Method, value: f64, context: &mut Context) {
+        if value > self.value {
+            self.value = value;
+            self.method = method;
+        }
         let proven = match self.reach {
             Reach::Trial { .. } => return,
             Reach::Below { threshold } => self.value.min(context.lagrangian_bound() + threshold),
             Reach::Whole => self.value,
         };
-        context.raise_bound(context.certify(proven));
+        context.raise_bound(context.certify(proven), self.method);
     }
 
     /// Whether the core has no solution that is worth looking for.

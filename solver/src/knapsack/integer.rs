@@ -7,9 +7,10 @@ use super::ledger::Arithmetic;
 use super::listed::Listed;
 use super::relaxation::relax;
 use super::search::{Searched, search};
+use crate::certificate::for_one_link;
 use crate::settings::Watch;
 use crate::threads::Threads;
-use crate::{Error, Settings, Statistics, Status, Stop, limits};
+use crate::{Certificate, Error, Settings, Statistics, Status, Stop, limits};
 
 /// Up to this, `f64` adds and subtracts whole numbers with no rounding.
 const EXACT: u64 = 1 << 52;
@@ -107,12 +108,39 @@ impl Knapsack {
     /// # Errors
     /// The settings are out of range.
     pub fn solve(&self, settings: &Settings) -> Result<Option<Packing>, Error> {
+        self.searched(settings)?.map(|searched| self.packing(&searched)).transpose()
+    }
+
+    /// The same as [`solve`](Self::solve), with the proof of the packing's upper bound, or that nothing fits.
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve).
+    pub fn solve_certified(&self, settings: &Settings) -> Result<(Option<Packing>, Certificate), Error> {
+        let Some(searched) = self.searched(&Settings { certify: true, ..settings.clone() })? else {
+            return Ok((None, Certificate::default()));
+        };
+        let packing = self.packing(&searched)?;
+        let bound = Some(packing.upper_bound as f64);
+        Ok((Some(packing), Certificate { bound, proof: for_one_link(searched.price, Some(searched.hints)) }))
+    }
+
+    /// The most that the items may weigh.
+    pub fn capacity(&self) -> u64 {
+        self.capacity
+    }
+
+    /// Each class's `(profit, weight)` items.
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = impl Iterator<Item = (u64, u64)>> {
+        let whole = |(cost, weight): (f64, f64)| (-cost as u64, weight as u64);
+        (0..self.listed.len()).map(move |class| self.listed.items(class).map(whole))
+    }
+
+    fn searched(&self, settings: &Settings) -> Result<Option<Searched>, Error> {
         settings.validate()?;
         // A listener's figures are a plan's, which a packing does not have.
         let settings = &Settings { listener: None, ..settings.clone() };
         let watch = Watch::new(settings);
-        let searched = Threads::scope(settings, self.listed.len(), |threads| self.search(&watch, threads))?;
-        searched.map(|searched| self.packing(&searched)).transpose()
+        Threads::scope(settings, self.listed.len(), |threads| self.search(&watch, threads))
     }
 
     fn search(&self, watch: &Watch, threads: Threads) -> Option<Searched> {

@@ -45,6 +45,8 @@ pub(super) struct Question {
 pub(super) struct Lattice {
     /// What any solution costs above the Lagrangian bound.
     pub excess: f64,
+    /// The unit that proves that.
+    pub excess_unit: Option<f64>,
     /// Capacity that no solution can use.
     pub waste: f64,
     /// The unit that leaves that waste.
@@ -63,7 +65,8 @@ struct Remainder {
 
 /// The best bound from any of the units, which come largest first.
 pub(super) fn bound(core: &Core, units: &[f64], question: Question) -> Lattice {
-    let mut best = Lattice { excess: 0.0, waste: 0.0, unit: None, promising: Vec::new(), work: 0 };
+    let mut best =
+        Lattice { excess: 0.0, excess_unit: None, waste: 0.0, unit: None, promising: Vec::new(), work: 0 };
     let mut work = 0;
     for &unit in units {
         // The excess is below the price of one unit, and the units come largest first.
@@ -225,6 +228,7 @@ fn bound_for_unit(core: &Core, question: Question, unit: f64) -> Lattice {
     let program = least_excess(core, question, (unit, error), unused(slack, unit, error), odd);
     Lattice {
         excess: (program.least - 2.0 * error * price).max(0.0),
+        excess_unit: Some(unit),
         waste,
         unit: Some(unit),
         promising: program.promising,

@@ -26,6 +26,7 @@ mod lattice;
 mod ledger;
 mod limits;
 mod listed;
+mod method;
 mod moves;
 mod near_best;
 mod pareto;

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use fogcut_certificate::Ranks;
+
 use super::cardinality_pass::{Prices, Side};
 use super::classes::{Classes, Picks, Tariff, blocks};
 use super::ledger::{SCAN_ERROR, lagrangian_bound, lesser_bound, rounded_down};
+use super::method::Method;
 use super::relaxation::{Relaxation, Tally};
 use crate::sum::accurate_sum;
 use crate::threads::Threads;
@@ -52,7 +55,7 @@ pub(super) fn bound(
     prices: &Prices,
     capacity: f64,
     threads: Threads,
-) -> Option<f64> {
+) -> Option<(f64, Method)> {
     let (class, heavier) = centre.split?;
     let moves_for_a_rank = f64::from(classes.is_move(class, heavier.item))
         - f64::from(classes.is_move(class, centre.items[class]));
@@ -77,7 +80,11 @@ pub(super) fn bound(
         let surcharge = move_charge - classes.move_charge();
         rounded_down([lagrangian_bound(cost, weight, price, capacity), -surcharge * moves])
     };
-    Some(lesser_bound(bound_side(0), bound_side(1)))
+    let sides = tariffs.map(|tariff| (tariff.price, tariff.move_charge - classes.move_charge()));
+    Some((
+        lesser_bound(bound_side(0), bound_side(1)),
+        Method::Ranks { ranks: Ranks::Moves, sides, unit: None },
+    ))
 }
 
 /// The cost and weight of some classes' picks at each tariff.
@@ -169,8 +176,8 @@ mod tests {
                     };
                     let sides = [side(below, 1.0, rank), side(above, -1.0, rank + 1)];
                     let prices = Prices { bound: 0.0, sides, threshold: 0.0, unit: None };
-                    let bound =
-                        bound(sites, centre, &prices, problem.usable_budget(), Threads::ONE).unwrap_or(0.0);
+                    let bound = bound(sites, centre, &prices, problem.usable_budget(), Threads::ONE)
+                        .map_or(0.0, |found| found.0);
                     prop_assert!(bound <= optimum, "{bound} is above {optimum}");
                     raised.set(raised.get() + u32::from(bound > centre.bound));
                     Ok(())

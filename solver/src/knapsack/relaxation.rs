@@ -39,7 +39,7 @@ pub(crate) struct Relaxation {
     /// No solution costs less.
     pub bound: f64,
     /// The price that proves the bound, which rounding can set apart from the best one.
-    bound_price: f64,
+    pub(super) bound_price: f64,
     /// The class and swap that the relaxation takes a fraction of.
     pub split: Option<(usize, Swap)>,
     /// Some classes with a swap whose slope is close to the price.

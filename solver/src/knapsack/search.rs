@@ -6,6 +6,7 @@ use super::context::{Context, Request};
 use super::core::{Core, Wanted};
 use super::core_bound::{CoreBound, Reach};
 use super::incumbent::Change;
+use super::method::Method;
 use super::moves;
 use super::program::Program;
 use super::relaxation::Relaxation;
@@ -24,6 +25,8 @@ pub(crate) struct Searched {
     /// Without a stop, no solution is better by more than the tolerance.
     pub stopped: Option<Stop>,
     pub statistics: Statistics,
+    /// For a checker of the bound. They are whole only if the settings ask for a certificate.
+    pub hints: fogcut_certificate::Knapsack,
 }
 
 pub(crate) fn search(
@@ -37,11 +40,12 @@ pub(crate) fn search(
     let mut search =
         Search { classes, centre: &centre, capacity: request.capacity, threads, context, cardinality: None };
     let stop = search.run().err();
-    let Context { incumbent, bound, statistics, .. } = search.context;
+    let Context { incumbent, bound, method, record, statistics, .. } = search.context;
 
     let stopped = (!incumbent.is_proven_by(bound)).then(|| stop.unwrap_or(Stop::Precision));
     let items = with_changes(centre.items, &incumbent.changes);
-    Searched { items, price: centre.price, bound, stopped, statistics }
+    let hints = method.hints(centre.price, || record.finish());
+    Searched { items, price: centre.price, bound, stopped, statistics, hints }
 }
 
 fn with_changes(mut items: Vec<u32>, changes: &[Change]) -> Vec<u32> {
@@ -146,8 +150,10 @@ impl<'a, C: Classes> Search<'a, C> {
     fn bound_the_number_of_moves(&mut self) -> Result<(), Stop> {
         let Some(prices) = self.promising_prices() else { return Ok(()) };
         self.context.limits.watch.check()?;
-        if let Some(bound) = moves::bound(self.classes, self.centre, &prices, self.capacity, self.threads) {
-            self.context.raise_bound(bound);
+        if let Some((bound, method)) =
+            moves::bound(self.classes, self.centre, &prices, self.capacity, self.threads)
+        {
+            self.context.raise_bound(bound, method);
             self.context.statistics.cardinality_passes += 1;
         }
         Ok(())
@@ -162,7 +168,7 @@ impl<'a, C: Classes> Search<'a, C> {
             &mut self.context,
             self.threads,
         )?;
-        self.context.raise_bound(bound);
+        self.context.raise_bound(bound, Method::by_weight(&prices, THRESHOLD_MARGIN * prices.threshold));
         self.context.statistics.cardinality_passes += 1;
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! A price for each link that sites share, and the bound that those prove.
 
+use fogcut_certificate::Link;
+
 use super::SUM_ERROR;
 use crate::Problem;
 use crate::limits::usable_part;
@@ -21,6 +23,18 @@ impl LinkPrices {
 
     pub fn at_each_site(&self, problem: &Problem) -> Vec<f64> {
         (0..problem.sites().len()).map(|site| self.top + self.in_regions(problem, site)).collect()
+    }
+
+    /// The same prices as a certificate gives them: each link's is all that its sites pay.
+    pub fn hints(&self, problem: &Problem) -> Vec<Link> {
+        let paid = |region: usize| {
+            let upward = std::iter::successors(Some(region), |&region| problem.parent_of(region));
+            self.top + upward.map(|region| self.regions[region]).sum::<f64>()
+        };
+        let priced = (0..self.regions.len()).filter(|&region| self.regions[region] > 0.0);
+        let links =
+            priced.map(|region| Link { region: Some(region as u32), price: paid(region), ..Link::default() });
+        links.chain([Link { price: self.top, ..Link::default() }]).collect()
     }
 
     /// The Lagrangian bound, given the sum of each site's least cost plus priced traffic.

@@ -12,6 +12,7 @@ mod repair;
 mod search;
 mod tree;
 
+use fogcut_certificate::Proof;
 pub(crate) use link_prices::LinkPrices;
 use prices::Prices;
 use tree::Tree;
@@ -36,14 +37,17 @@ pub(crate) fn propose(
 ) -> Proposal {
     let tree = Tree::new(problem, options);
     let Some((rounded, prices)) = Rounded::with_prices(&tree, threads) else { return Proposal::nothing() };
-    let Rounded { cuts, cost, bound, prices: LinkPrices { top, regions } } = rounded;
-    let mut proposal = Proposal { region_prices: regions, ..Proposal::nothing().price(top) };
+    let Rounded { cuts, cost, bound, prices: link_prices } = rounded;
+    let proof = Some(Proof { links: link_prices.hints(problem), cap: None });
+    let mut proposal =
+        Proposal { region_prices: link_prices.regions, proof, ..Proposal::nothing().price(link_prices.top) };
     if !is_exact {
         return Proposal { plan: Some(options.plan(cuts)), ..proposal }.lower_bound(bound);
     }
     let found = search::search(&tree, prices, (cuts, cost), bound, watch, threads);
     proposal.plan = Some(options.plan(found.cuts));
     proposal.statistics = Some(found.statistics);
+    proposal.proof = found.hints.map(|links| Proof { links, cap: None }).or(proposal.proof);
     proposal.lower_bound(found.bound).stopped(found.stopped)
 }
 

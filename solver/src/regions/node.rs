@@ -4,6 +4,8 @@
 //! node above that is *kept*. A kept region is one class there. Its items are its *points*: the plans for all its sites
 //! that are nearly the best. A plan's *value* is its cost plus its traffic at the parent's price.
 
+use fogcut_certificate::Link;
+
 use super::SUM_ERROR;
 use super::tree::Tree;
 use crate::knapsack::{
@@ -65,6 +67,8 @@ pub(super) struct Solved {
     pub was_narrowed: bool,
     pub stopped: Option<Stop>,
     pub statistics: Statistics,
+    /// They name a class by its index among the parts.
+    hints: fogcut_certificate::Knapsack,
 }
 
 /// A node's classes.
@@ -197,6 +201,7 @@ struct Found {
     was_narrowed: bool,
     stopped: Option<Stop>,
     statistics: Statistics,
+    hints: fogcut_certificate::Knapsack,
 }
 
 impl Found {
@@ -222,6 +227,7 @@ impl Found {
                     width: terms.width,
                 },
             };
+            let hints = fogcut_certificate::Knapsack { price: centre.price, ..Default::default() };
             match near_best(listed, &centre, capacity, margins, watch) {
                 Ok(near) if near.was_narrowed && wants_only_the_best => {}
                 Ok(near) => {
@@ -232,6 +238,7 @@ impl Found {
                         solutions,
                         complete_below,
                         was_narrowed,
+                        hints,
                         ..Self::default()
                     };
                 }
@@ -242,6 +249,7 @@ impl Found {
                         solutions,
                         complete_below: centre.bound,
                         stopped: Some(stop),
+                        hints,
                         ..Self::default()
                     };
                 }
@@ -257,6 +265,7 @@ impl Found {
             was_narrowed: false,
             stopped: searched.stopped,
             statistics: searched.statistics,
+            hints: searched.hints,
         }
     }
 }
@@ -311,7 +320,26 @@ impl Solved {
             was_narrowed: found.was_narrowed,
             stopped: found.stopped,
             statistics: found.statistics,
+            hints: found.hints,
         }
+    }
+
+    /// What a checker needs to prove its bound.
+    pub fn hints(&self, tree: &Tree, node: usize) -> Link {
+        // A checker finds the Lagrangian bound itself, and might not reach one that is above it only by rounding.
+        const ROUNDING: f64 = 1e-12;
+        let lagrangian_bound = self.unproven() + self.bound - self.duality_gap;
+        let is_needed = self.bound * (1.0 - ROUNDING) > lagrangian_bound;
+        let mut knapsack = self.hints.clone();
+        for class in knapsack.groups.iter_mut().flat_map(|group| &mut group.classes) {
+            *class = match self.parts[*class as usize] {
+                Part::Site(site) => site,
+                Part::Region(region) => tree.problem.sites().len() as u32 + region,
+            };
+        }
+        let region = (node != tree.top()).then_some(node as u32);
+        let bound = (is_needed && region.is_some()).then_some(self.bound);
+        Link { region, price: self.terms.inner_price, bound, knapsack: Some(knapsack) }
     }
 
     /// How far its best value is above its bound.

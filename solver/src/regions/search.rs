@@ -5,6 +5,8 @@
 //! 2. It finds the prices again, with each full region sending only what it was found to, and not its whole bandwidth.
 //! 3. It lets each region's points go further above its best, up to where no better plan could use them.
 
+use fogcut_certificate::Link;
+
 use super::SUM_ERROR;
 use super::node::{Solved, Terms};
 use super::prices::Prices;
@@ -35,6 +37,8 @@ pub(super) struct Searched {
     pub bound: f64,
     pub stopped: Option<Stop>,
     pub statistics: Statistics,
+    /// What proves the bound, if that was raised and a certificate is wanted.
+    pub hints: Option<Vec<Link>>,
 }
 
 pub(super) fn search(
@@ -61,10 +65,11 @@ pub(super) fn search(
         cost,
         cuts,
         bound,
+        hints: None,
     };
     let stopped = search.run().err();
     let statistics = search.solved[tree.top()].as_ref().map(|top| top.statistics).unwrap_or_default();
-    Searched { cuts: search.cuts, bound: search.bound, stopped, statistics }
+    Searched { cuts: search.cuts, bound: search.bound, stopped, statistics, hints: search.hints }
 }
 
 struct Search<'a> {
@@ -82,6 +87,7 @@ struct Search<'a> {
     cuts: Vec<u32>,
     cost: f64,
     bound: f64,
+    hints: Option<Vec<Link>>,
 }
 
 impl Search<'_> {
@@ -170,7 +176,12 @@ impl Search<'_> {
         }
         let mut cuts = vec![0; self.cuts.len()];
         self.top().spell_out(0, tree, &self.solved, &mut cuts);
-        self.bound = self.bound.max(self.top().bound);
+        if self.top().bound > self.bound {
+            self.bound = self.top().bound;
+            let kept = self.solved.iter().enumerate();
+            let links = kept.filter_map(|(node, solved)| Some(solved.as_ref()?.hints(tree, node)));
+            self.hints = self.watch.settings.certify.then(|| links.collect());
+        }
         Ok(cuts)
     }
 

@@ -7,6 +7,7 @@
 
 use super::count::{self, CountSet};
 use super::node::Node;
+use super::record::{Fork, SplitOn};
 use super::row::{MOST_ROWS, Row};
 use super::simplex::Shift;
 use super::subproblem::Subproblem;
@@ -29,8 +30,8 @@ const DECISIVE_GAIN: f64 = 0.5;
 const CLEARLY_BETTER: f64 = 1.1;
 const GOOD_SCORE: f64 = 0.05;
 
-/// Two subproblems that together hold a node's solutions. One that plainly has none is left out.
-type Parts = [Option<Subproblem>; 2];
+/// Two subproblems that together hold a node's solutions, and what parts them. One that plainly has none is left out.
+type Parts = ([Option<Subproblem>; 2], SplitOn);
 
 /// What to count, or the one item to take or forbid.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,8 +55,9 @@ pub(super) struct Gains {
 
 /// A node's children, without those that are not worth pursuing.
 pub(super) struct Split {
-    pub children: Vec<Node>,
+    children: Vec<Node>,
     pub gains: Gains,
+    fork: Fork,
 }
 
 impl Gains {
@@ -72,6 +74,12 @@ impl Gains {
 }
 
 impl Split {
+    /// Makes it the split of the node that it was tried on.
+    pub fn adopt(self, node: &Node, table: &Table, context: &mut Context) -> Vec<Node> {
+        context.record.adopt(&node.subproblem, self.fork, table);
+        self.children
+    }
+
     fn score(&self) -> f64 {
         self.gains.lesser.max(LEAST_GAIN) * self.gains.greater.max(LEAST_GAIN)
     }
@@ -83,8 +91,9 @@ pub(super) fn split(node: &Node, units: &[f64], table: &Table, context: &mut Con
     let mut fingerprints = Vec::new();
     let mut misses = 0;
     for candidate in candidates(node, units, table) {
-        let Some(parts) = parts(node, candidate, table, &mut fingerprints) else { continue };
-        let split = solve_parts(node, parts, !matches!(candidate, Candidate::Item(_)), table, context)?;
+        let next_row = context.record.next_row();
+        let Some(parts) = parts(node, candidate, table, next_row, &mut fingerprints) else { continue };
+        let split = solve_parts(node, parts, table, context)?;
         // A row that can be narrowed costs nothing, so there is no need to look further.
         if matches!(candidate, Candidate::Row(_)) && split.children.len() < 2 {
             return Ok(split);
@@ -105,7 +114,7 @@ pub(super) fn split(node: &Node, units: &[f64], table: &Table, context: &mut Con
 pub(super) fn split_largest_class(node: &Node, table: &Table, context: &mut Context) -> Result<Split, Stop> {
     let items = &node.subproblem.items;
     let heaviest = (0..items.len()).max_by(|&a, &b| items[a].weight.total_cmp(&items[b].weight)).unwrap_or(0);
-    solve_parts(node, on_item(node, heaviest, table), false, table, context)
+    solve_parts(node, on_item(node, heaviest, table), table, context)
 }
 
 /// Splits a node on the items that are off its lattice, until none is left and the lattice bound is exact.
@@ -116,7 +125,7 @@ pub(super) fn split_odd_items(
     context: &mut Context,
 ) -> Result<Split, Stop> {
     let most_taken = odd.iter().copied().max_by(|&a, &b| node.share_of(a).total_cmp(&node.share_of(b)));
-    solve_parts(node, on_item(node, most_taken.unwrap_or(0), table), false, table, context)
+    solve_parts(node, on_item(node, most_taken.unwrap_or(0), table), table, context)
 }
 
 /// The likeliest first. Only what the relaxation takes a fraction of can raise the bound.
@@ -160,14 +169,20 @@ fn is_fractional(value: f64) -> bool {
 }
 
 /// The two parts that a candidate makes, unless its count is whole or was tried under another description.
-fn parts(node: &Node, candidate: Candidate, table: &Table, fingerprints: &mut Vec<u64>) -> Option<Parts> {
+fn parts(
+    node: &Node,
+    candidate: Candidate,
+    table: &Table,
+    next_row: u32,
+    fingerprints: &mut Vec<u64>,
+) -> Option<Parts> {
     let whole = &node.subproblem;
     let (index, row) = match candidate {
         Candidate::Item(item) => return Some(on_item(node, item, table)),
         Candidate::Row(index) => (index, whole.rows[index].clone()),
         Candidate::Units(_) | Candidate::Set(_) if whole.rows.len() == MOST_ROWS => return None,
-        Candidate::Units(unit) => (whole.rows.len(), count::in_units(whole, &node.vertex, unit)),
-        Candidate::Set(set) => (whole.rows.len(), set.row(whole, table)),
+        Candidate::Units(unit) => (whole.rows.len(), count::in_units(whole, &node.vertex, unit, next_row)),
+        Candidate::Set(set) => (whole.rows.len(), set.row(whole, table, next_row)),
     };
     let fraction = node.shifted_count(|item| row.counts[item as usize]);
     let fingerprint = is_fractional(fraction).then(|| row.fingerprint(whole.classes()))?;
@@ -175,35 +190,38 @@ fn parts(node: &Node, candidate: Candidate, table: &Table, fingerprints: &mut Ve
         return None;
     }
     fingerprints.push(fingerprint);
-    on_count(node, index, &row, node.count_of_keys(&row) + fraction.floor() as i64)
+    let floor = node.count_of_keys(&row) + fraction.floor() as i64;
+    on_count(node, index, row, floor)
 }
 
 /// The parts in which a row's count is at most `floor` and more, if both are smaller than the whole.
-fn on_count(node: &Node, index: usize, row: &Row, floor: i64) -> Option<Parts> {
-    let sides = || [row.within(row.least, floor), row.within(floor + 1, row.most)];
-    (row.least..row.most)
-        .contains(&floor)
-        .then(|| sides().map(|side| Some(node.subproblem.with_row(index, side))))
+fn on_count(node: &Node, index: usize, row: Row, floor: i64) -> Option<Parts> {
+    if !(row.least..row.most).contains(&floor) {
+        return None;
+    }
+    let sides = [row.within(row.least, floor), row.within(floor + 1, row.most)];
+    Some((sides.map(|side| Some(node.subproblem.with_row(index, side))), SplitOn::Count(row, floor)))
 }
 
 fn on_item(node: &Node, item: usize, table: &Table) -> Parts {
     let copies = node.subproblem.copies[node.subproblem.class_of(item)];
-    node.subproblem.split_on_item(table, item, (node.share_of(item) as u32).min(copies - 1))
+    let floor = (node.share_of(item) as u32).min(copies - 1);
+    (node.subproblem.split_on_item(table, item, floor), SplitOn::Item(item, floor))
 }
 
-fn solve_parts(
-    node: &Node,
-    parts: Parts,
-    is_count: bool,
-    table: &Table,
-    context: &mut Context,
-) -> Result<Split, Stop> {
+fn solve_parts(node: &Node, (parts, on): Parts, table: &Table, context: &mut Context) -> Result<Split, Stop> {
     let gap = context.incumbent.cutoff() - node.bound;
     let mut children = Vec::new();
-    for part in parts {
-        children.extend(node.child(part, table, context)?);
+    let is_count = matches!(on, SplitOn::Count(..));
+    let fork = Fork { on, parts: context.record.two_branches() };
+    for (part, branch) in parts.into_iter().zip(fork.parts) {
+        children.extend(node.child(part.map(|part| part.in_branch(branch)), table, context)?);
     }
     let [first, second] =
         [0, 1].map(|index| children.get(index).map_or(1.0, |child| (child.bound - node.bound) / gap));
-    Ok(Split { children, gains: Gains { lesser: first.min(second), greater: first.max(second), is_count } })
+    Ok(Split {
+        children,
+        gains: Gains { lesser: first.min(second), greater: first.max(second), is_count },
+        fork,
+    })
 }

@@ -62,9 +62,9 @@ impl CountSet {
     }
 
     /// A row that counts the set's items in a subproblem, and allows any number.
-    pub fn row(&self, subproblem: &Subproblem, table: &Table) -> Row {
+    pub fn row(&self, subproblem: &Subproblem, table: &Table, id: u32) -> Row {
         let counts = subproblem.items.iter().map(|item| self.contains(table, item.entry).into());
-        Row::new(counts.collect(), subproblem.sized_classes())
+        Row::new(counts.collect(), subproblem.sized_classes(), id)
     }
 
     #[inline]
@@ -119,7 +119,7 @@ fn fitted(weights: &[f64], guess: f64) -> f64 {
 }
 
 /// A row that counts each item's weight beyond its class's key in whole units, and allows any number.
-pub(super) fn in_units(subproblem: &Subproblem, vertex: &Vertex, unit: f64) -> Row {
+pub(super) fn in_units(subproblem: &Subproblem, vertex: &Vertex, unit: f64, id: u32) -> Row {
     let mut counts = Vec::with_capacity(subproblem.items.len());
     for (class, &key) in subproblem.classes().zip(&vertex.keys) {
         let key_weight = subproblem.items[key as usize].weight;
@@ -128,5 +128,5 @@ pub(super) fn in_units(subproblem: &Subproblem, vertex: &Vertex, unit: f64) -> R
             subproblem.items[class].iter().map(multiple).map(|each| (each + 0.5_f64.copysign(each)) as i32),
         );
     }
-    Row::new(counts, subproblem.sized_classes())
+    Row::new(counts, subproblem.sized_classes(), id)
 }

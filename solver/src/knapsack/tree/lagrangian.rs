@@ -3,6 +3,9 @@
 //! Every bound at a node is worked out here from the multipliers alone, with its rounding taken off. Any
 //! multipliers give a true bound, so nothing depends on the simplex method being right.
 
+use fogcut_certificate::Lattice;
+
+use super::row::Row;
 use super::subproblem::{Item, SizedClass, Subproblem};
 use crate::knapsack::ledger::{ITEM_ERROR, rounded_down};
 use crate::sum::Sum;
@@ -25,6 +28,8 @@ pub(super) type Multipliers = Vec<f64>;
 
 pub(super) struct Lagrangian {
     aim: Aim,
+    /// For cost, for the capacity, and for each row.
+    factors: (f64, f64, Vec<f64>),
     /// A bound on the total cost, or else on the weight or the count less its limit.
     pub bound: f64,
     /// What each item adds to that bound at the least.
@@ -67,11 +72,27 @@ impl Lagrangian {
         }
         let open = total.value() - f64::EPSILON * size;
         let bound = rounded_down([cost_factor * subproblem.least_cost, open, -price * subproblem.room]);
+        let factors = (cost_factor, price, row_multipliers.to_vec());
         if bound.is_finite() {
-            Self { aim, bound, reduced_costs }
+            Self { aim, factors, bound, reduced_costs }
         } else {
-            Self { aim, bound: f64::NEG_INFINITY, reduced_costs: vec![0.0; subproblem.items.len()] }
+            Self { aim, factors, bound: f64::NEG_INFINITY, reduced_costs: vec![0.0; subproblem.items.len()] }
         }
+    }
+
+    /// Its multipliers for a certificate. One for a limit that every count keeps is left out, which loses nothing.
+    pub fn hints(
+        &self,
+        subproblem: &Subproblem,
+        lattice: Option<Lattice>,
+    ) -> fogcut_certificate::Multipliers {
+        let (cost, price, ref multipliers) = self.factors;
+        let is_of_use = |&(row, &multiplier): &(&Row, &f64)| {
+            (multiplier > 0.0 && row.most < row.reachable) || (multiplier < 0.0 && row.least > 0)
+        };
+        let rows = subproblem.rows.iter().zip(multipliers).filter(is_of_use);
+        let rows = rows.map(|(row, &multiplier)| (row.id, multiplier)).collect();
+        fogcut_certificate::Multipliers { cost, price, rows, lattice }
     }
 
     /// The reduced costs of a legal solution below the cutoff add up to less than this.

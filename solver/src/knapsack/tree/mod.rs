@@ -13,6 +13,7 @@ mod lagrangian;
 mod node;
 mod probing;
 mod queue;
+mod record;
 mod remainders;
 mod residual;
 mod rounding;
@@ -25,12 +26,14 @@ use super::classes::Classes;
 use super::context::Context;
 use super::core::Core;
 use super::ledger::ITEM_ERROR;
+use super::method::Method;
 use super::schedule;
 use crate::Stop;
-use branching::{Gains, Split};
+use branching::Gains;
 use guide::Guide;
 use node::Node;
 use queue::Queue;
+pub(super) use record::Record;
 use remainders::Remainders;
 use subproblem::Subproblem;
 use table::Table;
@@ -67,6 +70,7 @@ impl<'a, C: Classes> Tree<'a, C> {
         let memory = context.limits.memory() / 4;
         let most_width = schedule::MOST_WIDTH.min(memory / enumeration::BYTES_FOR_A_STATE).max(1);
         let table = Table::new(classes, centre, core);
+        context.record = Record::new(&table, context.limits.watch.settings.certify);
         let mut queue = Queue::new(memory);
         if let Some(root) = Subproblem::root(classes, centre, core, &table, capacity)
             && let Some(node) = Node::solve(root.with_price(context.price), &table, context)?
@@ -87,7 +91,7 @@ impl<'a, C: Classes> Tree<'a, C> {
         loop {
             // Whatever was dropped had a bound at the cutoff of its time, and the cutoff only falls.
             let bound = self.queue.least_bound().min(context.incumbent.cutoff());
-            context.raise_bound(context.ledger.certify_measured(bound));
+            context.raise_bound(context.ledger.certify_measured(bound), Method::Tree);
             context.report();
             if context.is_proven() || context.limits.work >= last_work {
                 return Ok(());
@@ -110,7 +114,10 @@ impl<'a, C: Classes> Tree<'a, C> {
         let Some(mut node) = self.fix_by_reduced_cost(node, context)? else { return Ok(Vec::new()) };
         let remainders = remainders::bound(&node, self.classes, &self.table, self.capacity, context);
         context.limits.spend(remainders.work)?;
-        context.statistics.residual_bounds += usize::from(remainders.is_residual);
+        if let Some(lattice) = remainders.lattice {
+            context.statistics.residual_bounds += usize::from(lattice.less.is_some());
+            context.record.bound(&node.subproblem, &node.lagrangian(), Some(lattice));
+        }
         node.bound = node.bound.max(remainders.bound);
         if !node.is_promising(context) {
             return Ok(Vec::new());
@@ -120,7 +127,8 @@ impl<'a, C: Classes> Tree<'a, C> {
         match self.enumerate(&node, context)? {
             Verdict::Closed => return Ok(Vec::new()),
             Verdict::Doubtful => {
-                return Ok(branching::split_largest_class(&node, &self.table, context)?.children);
+                let split = branching::split_largest_class(&node, &self.table, context)?;
+                return Ok(split.adopt(&node, &self.table, context));
             }
             Verdict::Open => {}
         }
@@ -145,11 +153,14 @@ impl<'a, C: Classes> Tree<'a, C> {
             is_forced || is_blind_count || gains.are_worthwhile(node.visits)
         };
         if !odd_items.is_empty() && schedule::is_odd_split_due(node.visits, node.blind_splits) {
-            return Ok(blind(branching::split_odd_items(&node, odd_items, &self.table, context)?.children));
+            let split = branching::split_odd_items(&node, odd_items, &self.table, context)?;
+            return Ok(blind(split.adopt(&node, &self.table, context)));
         }
         if node.known_gains.is_none_or(is_wanted) {
-            let Split { mut children, gains } = branching::split(&node, units, &self.table, context)?;
+            let split = branching::split(&node, units, &self.table, context)?;
+            let gains = split.gains;
             if is_wanted(gains) {
+                let mut children = split.adopt(&node, &self.table, context);
                 // Taking one item off a node barely changes it, so its enumerations go on from where they were.
                 let is_same_node = children.len() == 1 && !gains.is_count && !gains.raise_both(node.visits);
                 if is_same_node {
@@ -195,6 +206,7 @@ impl<'a, C: Classes> Tree<'a, C> {
         let Guide { vertex, lagrangian } =
             if has_other_aims { Guide::most_selective(node, context)? } else { Guide::own(node) };
         if lagrangian.gap(context.incumbent.cutoff()) <= 0.0 {
+            context.record.bound(subproblem, &lagrangian, None);
             return Ok(Verdict::Closed);
         }
         let found = enumeration::enumerate(subproblem, &vertex, &lagrangian, self.width(node), context)?;
@@ -203,7 +215,10 @@ impl<'a, C: Classes> Tree<'a, C> {
         }
         Ok(match found.bound {
             _ if !node.is_promising(context) => Verdict::Closed,
-            Some(bound) if bound >= context.incumbent.cutoff() => Verdict::Closed,
+            Some(bound) if bound >= context.incumbent.cutoff() => {
+                context.record.enumerated(subproblem, &lagrangian);
+                Verdict::Closed
+            }
             Some(_) => Verdict::Doubtful,
             None => Verdict::Open,
         })

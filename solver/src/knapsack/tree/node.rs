@@ -41,8 +41,9 @@ impl Node {
             .iter_mut()
             .zip(&vertex.multipliers[1..])
             .for_each(|(row, &each)| row.multiplier = each);
-        let bound =
-            Lagrangian::new(&subproblem, Aim::Optimal, &vertex.multipliers).bound.max(subproblem.least_cost);
+        let lagrangian = Lagrangian::new(&subproblem, Aim::Optimal, &vertex.multipliers);
+        context.record.bound(&subproblem, &lagrangian, None);
+        let bound = lagrangian.bound.max(subproblem.least_cost);
         let node = Self { subproblem, vertex, bound, visits: 0, blind_splits: 0, known_gains: None };
         Ok(Some(node).filter(|node| node.is_promising(context)))
     }
@@ -93,7 +94,7 @@ impl Node {
     }
 
     pub fn bytes(&self) -> usize {
-        let for_a_class = 5 * size_of::<u32>();
+        let for_a_class = 6 * size_of::<u32>();
         let for_an_item = size_of::<Item>() + self.subproblem.rows.len() * size_of::<i32>();
         size_of::<Self>()
             + self.subproblem.items.len() * for_an_item

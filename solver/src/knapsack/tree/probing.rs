@@ -8,7 +8,9 @@ use hashbrown::HashMap;
 use super::branching::WHOLE;
 use super::count::CountSet;
 use super::node::Node;
+use super::record::{Fork, SplitOn};
 use super::row::{MOST_ROWS, Row};
+use super::subproblem::Subproblem;
 use super::table::Table;
 use crate::Stop;
 use crate::knapsack::context::Context;
@@ -23,44 +25,50 @@ const MOST_SETS: usize = 4;
 pub(super) fn narrowed(mut node: Node, table: &Table, context: &mut Context) -> Result<Option<Node>, Stop> {
     let mut probed = node.subproblem.rows.clone();
     for set in rare_sets(&node, table) {
-        let row = set.row(&node.subproblem, table);
+        let row = set.row(&node.subproblem, table, 0);
         let fingerprint = |row: &Row| row.fingerprint(node.subproblem.classes());
         if probed.len() < MOST_ROWS && probed.iter().all(|known| fingerprint(known) != fingerprint(&row)) {
             probed.push(row);
         }
     }
     let own_rows = node.subproblem.rows.len();
-    for (position, row) in probed.into_iter().enumerate() {
-        let index = if position < own_rows { position } else { node.subproblem.rows.len() };
-        let Some(narrower) = probe(&node, index, &row, table, context)? else { continue };
-        let part = node.subproblem.with_row(index, narrower);
+    for (mut index, mut row) in probed.into_iter().enumerate() {
+        if index >= own_rows {
+            index = node.subproblem.rows.len();
+            row.id = context.record.next_row();
+        }
+        let Some(part) = probe(&node, index, row, table, context)? else { continue };
         let Some(smaller) = node.child(Some(part), table, context)? else { return Ok(None) };
         node = Node { visits: node.visits, ..smaller };
     }
     Ok(Some(node))
 }
 
-/// A row narrowed to the relaxation's count, on the side that leaves fewer choices, if nothing beyond is promising.
+/// The subproblem with a row narrowed to the relaxation's count, on the side that leaves fewer choices, if nothing beyond is promising.
 fn probe(
     node: &Node,
     index: usize,
-    row: &Row,
+    row: Row,
     table: &Table,
     context: &mut Context,
-) -> Result<Option<Row>, Stop> {
-    let count = node.count_of_keys(row) as f64 + node.shifted_count(|item| row.counts[item as usize]);
-    let (kept, beyond) = if count < row.reachable as f64 / 2.0 {
-        let most = (count - WHOLE).ceil() as i64;
-        (row.within(row.least, most), row.within(most + 1, row.most))
-    } else {
-        let least = (count + WHOLE).floor() as i64;
-        (row.within(least, row.most), row.within(row.least, least - 1))
-    };
-    if beyond.is_impossible() || kept.is_impossible() {
+) -> Result<Option<Subproblem>, Stop> {
+    let count = node.count_of_keys(&row) as f64 + node.shifted_count(|item| row.counts[item as usize]);
+    let keeps_the_fewer = count < row.reachable as f64 / 2.0;
+    let at_most =
+        if keeps_the_fewer { (count - WHOLE).ceil() as i64 } else { (count + WHOLE).floor() as i64 - 1 };
+    if !(row.least..row.most).contains(&at_most) {
         return Ok(None);
     }
-    let is_closed = node.child(Some(node.subproblem.with_row(index, beyond)), table, context)?.is_none();
-    Ok(is_closed.then_some(kept))
+    let parts = context.record.two_branches();
+    let fewer = || node.subproblem.with_row(index, row.within(row.least, at_most)).in_branch(parts[0]);
+    let more = || node.subproblem.with_row(index, row.within(at_most + 1, row.most)).in_branch(parts[1]);
+    let beyond = if keeps_the_fewer { more() } else { fewer() };
+    if node.child(Some(beyond), table, context)?.is_some() {
+        return Ok(None);
+    }
+    let kept = if keeps_the_fewer { fewer() } else { more() };
+    context.record.adopt(&node.subproblem, Fork { on: SplitOn::Count(row, at_most), parts }, table);
+    Ok(Some(kept))
 }
 
 /// The sets of like items that the relaxation takes few of, rarest first.

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use fogcut_certificate::Lattice;
+
 use super::node::Node;
 use super::residual::Residual;
 use super::table::Table;
@@ -28,8 +30,8 @@ pub(super) struct Remainders {
     pub odd_items: Vec<usize>,
     /// The units whose price is a fair part of the gap, so that counting them could close it.
     pub units: Vec<f64>,
-    /// Whether the bound came from a [`Residual`].
-    pub is_residual: bool,
+    /// The lattice that raised the bound, if any. It takes a row out of the weights if it came from a [`Residual`].
+    pub lattice: Option<Lattice>,
     pub work: usize,
 }
 
@@ -58,13 +60,18 @@ pub(super) fn bound(
             Question { price, slack, threshold: gap, most_work: schedule::NODE_LATTICE_WORK, enough: gap };
         let found = lattice::bound(&bundled(singles, &subproblem.copies), units, question);
         work += found.work;
-        found.excess * (1.0 - ITEM_ERROR) - 2.0 * price * error
+        (found.excess * (1.0 - ITEM_ERROR) - 2.0 * price * error, found.excess_unit)
     };
-    let plain_excess = excess_of(&singles, &units, slack, error);
-    let mut excess = plain_excess;
-    for rest in subproblem.rows.iter().filter_map(|row| Residual::of(node, row, &singles, price, gap)) {
+    let (mut excess, unit) = excess_of(&singles, &units, slack, error);
+    let mut lattice = unit.map(|unit| Lattice { unit, less: None });
+    for row in &subproblem.rows {
+        let Some(rest) = Residual::of(node, row, &singles, price, gap) else { continue };
         let slack = slack - rest.counted_weight + rest.error;
-        excess = excess.max(excess_of(&rest.singles, &[rest.unit], slack, error + rest.error));
+        let (own_excess, _) = excess_of(&rest.singles, &[rest.unit], slack, error + rest.error);
+        if own_excess > excess {
+            excess = own_excess;
+            lattice = Some(Lattice { unit: rest.unit, less: Some((row.id, rest.step_weight)) });
+        }
     }
     let coarse_units = units.iter().filter(|&&unit| price * unit > gap);
     let odd_items = coarse_units.map(|&unit| odd_items(node, &singles, unit)).min_by_key(Vec::len);
@@ -72,7 +79,7 @@ pub(super) fn bound(
         bound: (lagrangian.bound + excess).next_down().min(context.incumbent.cutoff()),
         odd_items: odd_items.filter(|odd| are_few(node, odd)).unwrap_or_default(),
         units: units.into_iter().filter(|unit| price * unit > FAIR_PART * gap).collect(),
-        is_residual: excess > plain_excess.max(0.0),
+        lattice: lattice.filter(|_| excess > 0.0),
         work,
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Residual {
     pub singles: Core,
     /// What most of those are multiples of.
     pub unit: f64,
+    /// What was taken off a swap for each step of the row.
+    pub step_weight: f64,
     /// What was taken off the swaps of every solution that is worth pursuing.
     pub counted_weight: f64,
     /// How far that can be from the truth.
@@ -44,7 +46,7 @@ impl Residual {
 
         let counted_weight = step_weight * (count - node.count_of_keys(row)) as f64;
         let error = ITEM_ERROR * counted_weight.abs();
-        let mut rest = Self { singles: Core::default(), unit, counted_weight, error };
+        let mut rest = Self { singles: Core::default(), unit, step_weight, counted_weight, error };
         for class in classes {
             let mut largest_error = 0.0_f64;
             for (swap, steps) in of_class(class) {

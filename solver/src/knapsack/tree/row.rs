@@ -18,14 +18,25 @@ pub(super) struct Row {
     pub reachable: i64,
     /// Its Lagrange multiplier in the last relaxation, where the next one starts.
     pub multiplier: f64,
+    /// Its index in the [record](super::record), where its count is greater by the offset.
+    pub id: u32,
+    pub offset: i64,
 }
 
 impl Row {
     /// A row that allows every count. Each class's counts are shifted to start from 0.
-    pub fn new(counts: Vec<i32>, classes: impl Iterator<Item = SizedClass>) -> Self {
-        let mut row = Self { counts, least: i64::MIN / 2, most: i64::MAX / 2, reachable: 0, multiplier: 0.0 };
+    pub fn new(counts: Vec<i32>, classes: impl Iterator<Item = SizedClass>, id: u32) -> Self {
+        let mut row = Self {
+            counts,
+            least: i64::MIN / 2,
+            most: i64::MAX / 2,
+            reachable: 0,
+            multiplier: 0.0,
+            id,
+            offset: 0,
+        };
         row.normalise(classes);
-        row
+        Self { offset: 0, ..row }
     }
 
     /// The same row with its count from `least` to `most` as well.
@@ -42,7 +53,13 @@ impl Row {
     ) -> Self {
         let taken = self.count(settled.iter().copied());
         let counts = open.iter().map(|&item| self.counts[item as usize]).collect();
-        let mut row = Self { counts, least: self.least - taken, most: self.most - taken, ..*self };
+        let mut row = Self {
+            counts,
+            least: self.least - taken,
+            most: self.most - taken,
+            offset: self.offset + taken,
+            ..*self
+        };
         row.normalise(classes);
         row
     }
@@ -95,6 +112,7 @@ impl Row {
             unavoidable += i64::from(least) * i64::from(copies);
             self.reachable += i64::from(greatest - least) * i64::from(copies);
         }
+        self.offset += unavoidable;
         self.least = (self.least - unavoidable).max(0);
         self.most = (self.most - unavoidable).min(self.reachable);
     }

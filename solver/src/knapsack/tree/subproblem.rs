@@ -35,12 +35,13 @@ struct Selection {
     open: Vec<u32>,
     ends: Vec<u32>,
     copies: Vec<u32>,
+    pieces: Vec<u32>,
     settled: Vec<Taken>,
     has_empty_class: bool,
 }
 
 impl Selection {
-    fn add_class(&mut self, items: impl Iterator<Item = usize>, copies: u32) {
+    fn add_class(&mut self, items: impl Iterator<Item = usize>, copies: u32, piece: u32) {
         if copies == 0 {
             return;
         }
@@ -52,6 +53,7 @@ impl Selection {
             _ => {
                 self.ends.push(self.open.len() as u32);
                 self.copies.push(copies);
+                self.pieces.push(piece);
             }
         }
     }
@@ -92,6 +94,10 @@ pub(super) struct Subproblem {
     pub price: f64,
     /// Varies how the simplex method parts ties, so that a node does not enumerate just what its parent did.
     pub salt: u64,
+    /// Its place in the [record](super::record), each open class's name there, and the name for the next new class.
+    pub branch: u32,
+    pub pieces: Vec<u32>,
+    next_piece: u32,
 }
 
 impl Subproblem {
@@ -115,6 +121,9 @@ impl Subproblem {
             room: 0.0,
             price: 0.0,
             salt: 0,
+            branch: 0,
+            pieces: (0..table.members.len() as u32).collect(),
+            next_piece: table.members.len() as u32,
         };
         let mut open = core.classes.iter().map(|&(class, _)| class as usize).peekable();
         for class in (0..classes.len()).filter(|class| open.next_if_eq(class).is_none()) {
@@ -134,6 +143,10 @@ impl Subproblem {
 
     pub fn with_price(self, price: f64) -> Self {
         Self { price, ..self }
+    }
+
+    pub fn in_branch(self, branch: u32) -> Self {
+        Self { branch, ..self }
     }
 
     pub fn class_count(&self) -> usize {
@@ -168,8 +181,8 @@ impl Subproblem {
     /// The subproblem with only the items whose index passes, unless it plainly has no solution.
     pub fn keeping(&self, table: &Table, keep: impl Fn(usize) -> bool) -> Option<Self> {
         let mut selection = Selection::default();
-        for (items, copies) in self.sized_classes() {
-            selection.add_class(items.filter(|&index| keep(index)), copies);
+        for ((items, copies), &piece) in self.sized_classes().zip(&self.pieces) {
+            selection.add_class(items.filter(|&index| keep(index)), copies, piece);
         }
         self.selected(selection, table)
     }
@@ -179,28 +192,34 @@ impl Subproblem {
     pub fn split_on_item(&self, table: &Table, item: usize, floor: u32) -> [Option<Self>; 2] {
         let mut at_most = Selection::default();
         let mut more = Selection::default();
-        for (items, copies) in self.sized_classes() {
+        for ((items, copies), &piece) in self.sized_classes().zip(&self.pieces) {
             if items.contains(&item) {
-                at_most.add_class(items.clone(), floor);
-                at_most.add_class(items.clone().filter(|&index| index != item), copies - floor);
-                more.add_class(item..item + 1, floor + 1);
-                more.add_class(items, copies - floor - 1);
+                at_most.add_class(items.clone(), floor, piece);
+                at_most.add_class(
+                    items.clone().filter(|&index| index != item),
+                    copies - floor,
+                    self.next_piece,
+                );
+                more.add_class(item..item + 1, floor + 1, self.next_piece);
+                more.add_class(items, copies - floor - 1, piece);
             } else {
-                at_most.add_class(items.clone(), copies);
-                more.add_class(items, copies);
+                at_most.add_class(items.clone(), copies, piece);
+                more.add_class(items, copies, piece);
             }
         }
-        [at_most, more].map(|selection| self.selected(selection, table))
+        [at_most, more].map(|selection| {
+            Some(Self { next_piece: self.next_piece + 1, ..self.selected(selection, table)? })
+        })
     }
 
     fn selected(&self, selection: Selection, table: &Table) -> Option<Self> {
-        let Selection { open, ends, copies, settled, has_empty_class: false } = selection else {
+        let Selection { open, ends, copies, pieces, settled, has_empty_class: false } = selection else {
             return None;
         };
         let items = open.iter().map(|&index| self.items[index as usize]).collect();
         let starts = [0].into_iter().chain(ends).collect();
         let mut part =
-            Self { items, starts, copies, rows: Vec::new(), settled: self.settled.clone(), ..*self };
+            Self { items, starts, copies, pieces, rows: Vec::new(), settled: self.settled.clone(), ..*self };
         let rows = self.rows.iter().map(|row| row.restricted(&open, &settled, part.sized_classes()));
         part.rows = rows.filter(|row| !row.is_redundant()).collect();
         part.settle(self.entries_of(&settled).collect(), table);

@@ -102,6 +102,17 @@ impl Table {
         &self.members[self.entries[entry as usize].member as usize]
     }
 
+    /// An entry's index among its member's.
+    pub fn label(&self, entry: u32) -> u32 {
+        entry - self.member_of(entry).entries.start as u32
+    }
+
+    /// The classes that each member stands for.
+    pub fn classes_of_members(&self) -> impl Iterator<Item = Vec<u32>> {
+        let of_members = self.seats.chunk_by(|a, b| a.member == b.member);
+        of_members.map(|seats| seats.iter().map(|seat| seat.class).collect())
+    }
+
     /// The changes from the centre that a whole solution makes, given its entries and the copies that take each.
     pub fn changes(&self, mut taken: Vec<(u32, u32)>) -> Vec<Change> {
         // Entries, like the seats, are in the order of their members.
