@@ -25,6 +25,7 @@
 
 pub mod answers;
 pub mod brokers;
+pub mod certificate;
 mod deployment;
 mod error;
 pub mod explain;

@@ -22,6 +22,8 @@ pub enum FileKind {
     Results,
     /// The brokers' settings for a deployed flow.
     BrokerSettings,
+    /// A certificate.
+    Certificate,
 }
 
 impl FileKind {
@@ -34,6 +36,7 @@ impl FileKind {
             Self::Suite => FIRST..=1,
             Self::Results => FIRST..=1,
             Self::BrokerSettings => FIRST..=1,
+            Self::Certificate => FIRST..=1,
         }
     }
 

@@ -5,6 +5,8 @@ mod support;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
+use fogcut_formats::certificate::{self, Claimed};
+use fogcut_solver::Certificate;
 use fogcut_solver::probe::FullPass;
 use fogcut_solver::throughput::{Deployment, Model};
 use fogcut_solver::{
@@ -370,6 +372,20 @@ fn a_graph_with_too_many_cuts_to_list_is_pruned_or_refused() {
         error.kind == ErrorKind::TooLarge && error.message.contains("too wide: at site \"0\""),
         "{error}"
     );
+}
+
+#[test]
+fn a_graph_with_too_many_cuts_to_list_is_certified() {
+    let mut settings = Settings::default();
+    settings.certify = true;
+    for (resource, capacity) in [(Resource::Memory, 5.0), (Resource::Both, 100.0)] {
+        let problem = parallel_chains(30, resource, capacity);
+        let outcome = solve(&problem, &settings).unwrap();
+        let hints = Certificate { bound: None, ..outcome.certificate.clone().unwrap() };
+        let check = |claimed| certificate::check(&problem, claimed, &hints);
+        let bound = check(Claimed::by(&outcome).unwrap()).unwrap();
+        assert!(check(Claimed::Bound(bound * (1.0 + 1e-8))).is_err(), "{resource:?}");
+    }
 }
 
 /// A source, an operator that halves it, and two readers in the cloud.

@@ -21,6 +21,10 @@ pub struct VerifyAnswer<'a> {
     objective_value: Option<f64>,
     certified_bound: Option<f64>,
     claim: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proven: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof_failure: Option<String>,
 }
 
 impl<'a> VerifyAnswer<'a> {
@@ -40,6 +44,11 @@ impl<'a> VerifyAnswer<'a> {
             objective_value: figures.map(|figures| figures.objective_value),
             certified_bound: verification.certified_bound,
             claim: verification.claim.map(Claim::name),
+            proven: verification.proof.as_ref().map(Result::is_ok),
+            proof_failure: verification
+                .proof
+                .as_ref()
+                .and_then(|proof| Some(proof.as_ref().err()?.to_string())),
         }
     }
 }

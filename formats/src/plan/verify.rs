@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use fogcut_solver::{Claim, Figures, OPTIMAL_GAP, Problem, Settings, Status, certified_bound, check};
+use fogcut_solver::{
+    Certificate, Claim, Figures, OPTIMAL_GAP, Plan, Problem, Settings, Status, certified_bound, check,
+};
 use fogcut_words::show_objective;
 
-use super::{Claims, PlanFile};
+use super::{Claims, Mismatch, PlanFile};
 use crate::Warning;
+use crate::certificate::{self, Claimed, Unproven};
 
 const MOST_VIOLATIONS: usize = 1000;
 /// How long a plan is sought that would refute a claim.
@@ -26,6 +29,9 @@ pub struct Verification {
     pub certified_bound: Option<f64>,
     /// For a legal plan that claims to be optimal or states a bound, what is known of that.
     pub claim: Option<Claim>,
+    /// With a certificate: the objective that it proves no legal plan to be below, or why it fails. That is infinite
+    /// where it proves that there is no legal plan.
+    pub proof: Option<Result<f64, Unproven>>,
     /// Where what the file says of itself differs from what was found.
     pub warnings: Vec<Warning>,
 }
@@ -43,7 +49,7 @@ impl PlanFile {
     /// # Errors
     /// As for [`check`]. An illegal plan is no error.
     pub fn verify(&self, problem: &Problem) -> Result<Verification, fogcut_solver::Error> {
-        let mut found = self.checked(problem)?;
+        let mut found = checked(problem, &self.plan(problem))?;
         let mut warnings = Vec::new();
         match self.claims.price.map(|price| certified_bound(problem, price)).transpose() {
             Ok(bound) => found.certified_bound = bound,
@@ -64,30 +70,76 @@ impl PlanFile {
             warnings
                 .push(format!("what the plan claims of the optimum is false: there is a plan of {better}"));
         }
+        if found.claim == Some(Claim::Unchecked) && self.claims.has_status(Status::Optimal) {
+            warnings.push(
+                "the plan's claim to be optimal is unchecked; prove it with a --certificate from solve"
+                    .into(),
+            );
+        }
         found.warnings = Warning::list(warnings);
         Ok(found)
     }
 
-    fn checked(&self, problem: &Problem) -> Result<Verification, fogcut_solver::Error> {
-        let mut found = Verification::default();
-        match self.plan(problem) {
-            Err(mismatch) => {
-                found.violation_count = mismatch.faults.len();
-                found.violations = mismatch.faults;
+    /// Checks the plan, works out its figures afresh, and proves its claim with a certificate. The claim is that there is no
+    /// legal plan if its status says so, or its lower bound if it is only feasible. Otherwise it is to be optimal.
+    ///
+    /// # Errors
+    /// As for [`check`]. An illegal plan or a failed proof is no error.
+    pub fn verify_with(
+        &self,
+        problem: &Problem,
+        certificate: &Certificate,
+    ) -> Result<Verification, fogcut_solver::Error> {
+        let plan = self.plan(problem);
+        let claimed = match self.claims.lower_bound.filter(|_| self.claims.has_status(Status::Feasible)) {
+            _ if self.claims.denies_any_plan() => Ok(Claimed::NoPlan),
+            Some(bound) => Ok(Claimed::Bound(bound)),
+            None => {
+                plan.as_ref().map(Claimed::Optimal).map_err(|_| Unproven::because("the plan is not valid"))
             }
-            Ok(plan) => {
-                let report = check(problem, &plan)?;
-                let first = report.violations.iter().take(MOST_VIOLATIONS);
-                found.violations = first.map(|violation| violation.describe(problem)).collect();
-                found.violation_count = report.violations.len();
-                found.figures = Some(report.figures);
-            }
+        };
+        let prove = || certificate::check(problem, claimed?, certificate);
+        let (mut proof, found) = rayon::join(prove, || checked(problem, &plan));
+        let mut found = found?;
+        if !self.claims.denies_any_plan() {
+            proof = if found.is_valid() { proof } else { Err(Unproven::because("the plan is not valid")) };
+            found.certified_bound = proof.as_ref().ok().copied();
+            found.claim =
+                found.is_valid().then_some(if proof.is_ok() { Claim::Proven } else { Claim::Unchecked });
         }
+        found.proof = Some(proof);
+        found.warnings = Warning::list(match &found.figures {
+            Some(figures) => self.claims.doubts(problem, figures),
+            None => self.claims.other_settings(problem),
+        });
         Ok(found)
     }
 }
 
+fn checked(problem: &Problem, plan: &Result<Plan, Mismatch>) -> Result<Verification, fogcut_solver::Error> {
+    let mut found = Verification::default();
+    match plan {
+        Err(mismatch) => {
+            found.violation_count = mismatch.faults.len();
+            found.violations.clone_from(&mismatch.faults);
+        }
+        Ok(plan) => {
+            let report = check(problem, plan)?;
+            let first = report.violations.iter().take(MOST_VIOLATIONS);
+            found.violations = first.map(|violation| violation.describe(problem)).collect();
+            found.violation_count = report.violations.len();
+            found.figures = Some(report.figures);
+        }
+    }
+    Ok(found)
+}
+
 impl Claims {
+    /// Whether the file says that there is no legal plan.
+    fn denies_any_plan(&self) -> bool {
+        self.has_status(Status::Infeasible) || self.has_status(Status::Relaxed)
+    }
+
     /// The objective that the file says no plan is below.
     fn claimed_bound(&self, figures: &Figures) -> Option<f64> {
         if self.has_status(Status::Optimal) { Some(figures.objective_value) } else { self.lower_bound }

@@ -7,7 +7,8 @@ mod lopsided;
 mod model;
 
 use dyadic::exact;
-use fogcut_solver::{OPTIMAL_GAP, Outcome, Settings, Status, certified_bound, check, solve};
+use fogcut_formats::certificate::{self, Claimed};
+use fogcut_solver::{Certificate, OPTIMAL_GAP, Outcome, Settings, Status, certified_bound, check, solve};
 use lopsided::Case;
 use model::Model;
 
@@ -15,6 +16,8 @@ const CASES: u64 = 6000;
 /// Limits hold within 1e-12. Rounding in the figures themselves decides an amount between these two.
 const SURELY_LEGAL: f64 = 0.99e-12;
 const POSSIBLY_LEGAL: f64 = 1.01e-12;
+/// More than a certificate's checker rounds by.
+const ROUNDING: f64 = 5e-14;
 
 fn assert_sound(Case { problem, marginal_plan }: &Case, outcome: &Outcome) {
     let model = Model::new(problem);
@@ -59,4 +62,32 @@ fn lopsided_problems_are_proven_and_right() {
     }
     println!("{cases} cases: {infeasible} infeasible, and {centred_again} that needed the tree");
     assert!((cases / 100..cases / 2).contains(&infeasible) && centred_again > cases / 200);
+}
+
+#[test]
+fn the_checker_proves_nothing_false_of_lopsided_problems_and_all_that_rounding_leaves_clear() {
+    let mut settings = Settings::default();
+    settings.certify = true;
+    let mut proven = 0;
+    for seed in 0..CASES {
+        let problem = lopsided::case(seed).problem;
+        let outcome = solve(&problem, &settings).unwrap();
+        let hints = Certificate { bound: None, ..outcome.certificate.clone().unwrap() };
+        let prove = |claimed| certificate::check(&problem, claimed, &hints);
+        let model = Model::new(&problem);
+        let optimum = model.optimum(SURELY_LEGAL);
+        let bound = prove(Claimed::by(&outcome).unwrap());
+        // Rounding hides a plan that misses a limit by a few bits, and the checker must allow for it.
+        let is_clear_cut = model.optimum(POSSIBLY_LEGAL + ROUNDING) == model.optimum(SURELY_LEGAL - ROUNDING);
+        assert!(bound.is_ok() || !is_clear_cut, "seed {seed}");
+        proven += u64::from(bound.is_ok());
+        let higher =
+            outcome.solution.as_ref().map(|solution| solution.figures.objective_value * (1.0 + 2e-9));
+        for bound in bound.into_iter().chain(higher.and_then(|bound| prove(Claimed::Bound(bound)).ok())) {
+            let is_true = |optimum| bound.is_finite() && model.scaled(bound) <= optimum;
+            assert!(optimum.clone().is_none_or(is_true), "seed {seed}");
+        }
+    }
+    println!("{proven} of {CASES} are certified");
+    assert!(proven > CASES / 2);
 }
