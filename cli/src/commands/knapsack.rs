@@ -3,12 +3,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use fogcut_formats::answers::KnapsackAnswer;
+use fogcut_formats::certificate::{self, Subject};
 use fogcut_solver::Status;
 use fogcut_solver::knapsack::Packing;
 use fogcut_words::show_time;
 
 use crate::options::{LimitArgs, VerboseArg};
-use crate::{Exit, terminal};
+use crate::{Exit, inputs, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut knapsack examples/knapsack.txt")]
@@ -17,6 +18,9 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     limits: LimitArgs,
+    /// Write the proof of the answer, for `fogcut verify FILE ANSWER --certificate`. The answer is what --json prints
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     /// Print the result as JSON, with the item taken from each class
     #[arg(long)]
     json: bool,
@@ -26,13 +30,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
+    inputs::spare(&args.certificate, [&args.file])?;
     let knapsack = fogcut_formats::read_knapsack(&args.file)?;
     let settings = args.limits.settings();
     let spinner = terminal::progress(None).with_message("solving");
     let read = started.elapsed().as_secs_f64();
-    let packing = knapsack.solve(&settings)?;
+    let (packing, proof) = match args.certificate {
+        Some(_) => knapsack.solve_certified(&settings)?,
+        None => (knapsack.solve(&settings)?, Default::default()),
+    };
     let solve = started.elapsed().as_secs_f64() - read;
     drop(spinner);
+    if let Some(path) = &args.certificate {
+        terminal::emit(Some(path), |out| certificate::write(out, &proof, Subject::Knapsack))?;
+    }
 
     let packing = packing.as_ref();
     args.verbose.log("The search", packing.map(|packing| packing.statistics));

@@ -6,8 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 use fogcut_catalog::Solver;
 use fogcut_formats::answers::{write_changes, write_per_site};
+use fogcut_formats::certificate::{self, Subject};
 use fogcut_formats::{Provenance, write_plan};
-use fogcut_solver::{Outcome, Problem, Progress, advise};
+use fogcut_solver::{Algorithm, Error, Outcome, Problem, Progress, advise};
 use fogcut_words::{show_number, show_objective};
 
 use crate::options::{self, ProblemArgs, ReplanArgs, TuningArgs, VerboseArg};
@@ -16,6 +17,9 @@ use crate::{Exit, changes, inputs, summary, terminal};
 
 /// From this many sites, the summary is worked out while the plan is written.
 const MANY_SITES: usize = 100_000;
+
+/// The algorithms whose bounds come with a proof.
+const CERTIFYING: [Algorithm; 2] = [Algorithm::Exact, Algorithm::SooKnapsack];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut solve examples/city/problem.toml --output plan.json")]
@@ -44,6 +48,9 @@ pub struct Args {
     /// Write one HTML page with each cut drawn, the saving, and the sites nearest each limit
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Write the proof of the plan's bound, or that there is no plan, for `fogcut verify --certificate`
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     /// Print the plan as JSON
     #[arg(long)]
     json: bool,
@@ -54,9 +61,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    if args.certificate.is_some() && !CERTIFYING.map(Algorithm::name).contains(&args.algorithm.name()) {
+        let cause = format!(
+            "{} writes no certificate; one from exact can prove any algorithm's plan optimal",
+            args.algorithm.name()
+        );
+        return Err(Error::invalid(cause).into());
+    }
     let started = Instant::now();
     let file = args.load.apply(args.problem.read_on(args.tuning.threads())?)?;
-    let views = || args.changes.iter().chain(&args.per_site).chain(&args.report);
+    let views = || args.changes.iter().chain(&args.per_site).chain(&args.report).chain(&args.certificate);
     inputs::spare(
         args.output.iter().chain(views()),
         file.site_table.iter().chain(&args.load.peaks).chain([&args.problem.problem]),
@@ -119,6 +133,15 @@ fn write_views(args: &Args, problem: &Problem, title: &str, outcome: &Outcome) -
         }
         (None, _) => {}
     }
+    match (&args.certificate, &outcome.certificate) {
+        (Some(path), Some(proof)) => {
+            terminal::emit(Some(path), |out| certificate::write(out, proof, Subject::Problem))?
+        }
+        (Some(path), None) => {
+            terminal::warn(format!("nothing was proven, so {} was not written", path.display()))
+        }
+        (None, _) => {}
+    }
     if let Some(path) = &args.report {
         let page = fogcut_reports::plan::report(problem, title, outcome)?.html();
         terminal::emit(Some(path), |out| out.write_all(page.as_bytes()))?;
@@ -130,6 +153,7 @@ fn solve_with_spinner(args: &Args, problem: &Problem) -> Result<Outcome> {
     let mut settings = args.tuning.settings();
     settings.relax = args.relax;
     settings.relax_sites = args.relax;
+    settings.certify = args.certificate.is_some();
     let spinner = terminal::progress(None).with_message("solving");
     let line = spinner.clone();
     settings.listener = Some(Arc::new(move |&Progress { best, lower_bound, .. }| {

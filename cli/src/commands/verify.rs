@@ -2,8 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fogcut_formats::answers::VerifyAnswer;
-use fogcut_formats::{Claims, Verification, read_plan};
-use fogcut_solver::{Figures, Problem, Status};
+use fogcut_formats::certificate::{self, PackingVerification, Subject};
+use fogcut_formats::{Claims, Verification, read_knapsack, read_plan};
+use fogcut_solver::{Certificate, Figures, Problem, Status};
 use fogcut_words::{count, show_number, show_objective, show_rate};
 
 use crate::options::{ProblemArgs, ReplanArgs};
@@ -21,6 +22,9 @@ pub struct Args {
     plan: PathBuf,
     #[command(flatten)]
     replan: ReplanArgs,
+    /// Prove the plan's claim with this certificate. With one from `fogcut knapsack`, give its file and its JSON answer
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -29,20 +33,53 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let problem = args.load.apply(args.problem.read()?)?.problem;
-    let file = read_plan(&args.plan)?;
+    let proof = args.certificate.as_ref().map(certificate::read).transpose()?;
+    if let Some(proof) = proof.as_ref().filter(|proof| proof.subject == Subject::Knapsack) {
+        return verify_packing(&args, &proof.certificate);
+    }
+    let (problem, file) = rayon::join(|| args.problem.read(), || read_plan(&args.plan));
+    let problem = args.load.apply(problem?)?.problem;
+    let file = file?;
     let (problem, _gone) = args.replan.apply(problem, file.claims.move_cost.unwrap_or(0.0))?;
-    let found = file.verify(&problem)?;
+    let found = match &proof {
+        Some(proof) => file.verify_with(&problem, &proof.certificate)?,
+        None => file.verify(&problem)?,
+    };
     found.warnings.iter().for_each(terminal::warn);
+    // A file that says there is no plan holds none to be valid.
+    let is_only_a_claim = found.proof.is_some() && !file.has_placements();
     if args.json {
         terminal::print_json(&VerifyAnswer::new(&problem, &found))?;
     } else {
-        terminal::print(&text(&problem, &file.claims, &found))?;
+        let of_the_plan = if is_only_a_claim { String::new() } else { text(&problem, &found) };
+        terminal::print(&(of_the_plan + &claim_text(&file.claims, &found)))?;
     }
-    Ok(if found.is_valid() { Exit::Done } else { Exit::Failed })
+    let holds = (found.is_valid() || is_only_a_claim) && !matches!(found.proof, Some(Err(_)));
+    Ok(if holds { Exit::Done } else { Exit::Failed })
 }
 
-fn text(problem: &Problem, claims: &Claims, found: &Verification) -> String {
+fn verify_packing(args: &Args, proof: &Certificate) -> Result<Exit> {
+    let knapsack = read_knapsack(&args.problem.problem)?;
+    let found = certificate::read_packing(&args.plan)?.verify(&knapsack, proof);
+    if args.json {
+        terminal::print_json(&found)?;
+    } else {
+        terminal::print(&packing_text(&found))?;
+    }
+    Ok(if found.proven { Exit::Done } else { Exit::Failed })
+}
+
+fn packing_text(found: &PackingVerification) -> String {
+    let packing = found.profit.map(|profit| format!("The packing is valid, with a profit of {profit}.\n"));
+    let proof = match (&found.proof_failure, found.upper_bound) {
+        (Some(why), _) => format!("Its claim is NOT proven: {why}."),
+        (None, Some(most)) => format!("The certificate proves that no profit is above {most}."),
+        (None, None) => "The certificate proves that nothing fits.".into(),
+    };
+    packing.unwrap_or_default() + &proof
+}
+
+fn text(problem: &Problem, found: &Verification) -> String {
     let mut text =
         String::from(if found.is_valid() { "The plan is valid.\n" } else { "The plan is NOT valid:\n" });
     text.extend(found.violations.iter().take(VIOLATIONS_SHOWN).map(|fault| format!("  - {fault}\n")));
@@ -60,18 +97,24 @@ fn text(problem: &Problem, claims: &Claims, found: &Verification) -> String {
         text += &format!("With its {}, the objective is {objective}.\n", count(figures.moves, "move"));
     }
     if let Some(bound) = found.certified_bound.filter(|_| found.is_valid()) {
+        let subject = if found.proof.is_some() { "The certificate" } else { "Its price alone" };
         let gap = show_number(gap(figures, bound), 2);
-        text += &format!(
-            "Its price alone proves that no plan is below {}, a gap of {gap}.\n",
-            show_objective(bound)
-        );
-    }
-    if let Some(claim) = found.claim {
-        let subject =
-            if claims.has_status(Status::Optimal) { "Its claim to be optimal" } else { "Its lower bound" };
-        text += &format!("{subject} is {}.\n", claim.name());
+        text +=
+            &format!("{subject} proves that no plan is below {}, a gap of {gap}.\n", show_objective(bound));
     }
     text
+}
+
+fn claim_text(claims: &Claims, found: &Verification) -> String {
+    let is_a_bound = claims.lower_bound.is_some() && !claims.has_status(Status::Optimal);
+    let subject = if is_a_bound { "Its lower bound" } else { "Its claim to be optimal" };
+    match (&found.proof, found.claim) {
+        (Some(Err(why)), Some(_)) => format!("{subject} is NOT proven: {why}.\n"),
+        (Some(Err(why)), None) => format!("Its claim is NOT proven: {why}.\n"),
+        (Some(Ok(_)), None) => "The certificate proves that there is no legal plan.\n".into(),
+        (_, Some(claim)) => format!("{subject} is {}.\n", claim.name()),
+        (None, None) => String::new(),
+    }
 }
 
 fn gap(figures: &Figures, bound: f64) -> f64 {

@@ -2,6 +2,7 @@
 
 mod across_sites;
 mod campaigns;
+mod certificates;
 mod changing_load;
 mod data;
 mod deploying;
