@@ -90,7 +90,7 @@ pub struct SiteArgs {
     pub table: TableArgs,
 }
 
-/// How to read a site table.
+// How to read a site table. As a doc comment, this would replace each command's summary in `--help`.
 #[derive(Args)]
 pub struct TableArgs {
     /// The worksheet that holds the sites [default: the visible one whose headings fit best]
@@ -222,7 +222,7 @@ impl SearchArgs {
     }
 }
 
-/// The settings of every algorithm.
+// The settings of every algorithm.
 #[derive(Args)]
 pub struct TuningArgs {
     #[command(flatten)]

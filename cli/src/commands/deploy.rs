@@ -27,7 +27,7 @@ pub struct Args {
     output: PathBuf,
 }
 
-/// A flow, and how to split it.
+// A flow, and how to split it.
 #[derive(clap::Args)]
 pub struct SplitArgs {
     /// A problem if a plan follows, or else a three-layer deployment

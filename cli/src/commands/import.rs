@@ -22,7 +22,7 @@ pub struct Args {
     draft: DraftArgs,
 }
 
-/// How to finish and write an imported problem.
+// How to finish and write an imported problem.
 #[derive(clap::Args)]
 pub struct DraftArgs {
     /// A CSV or .xlsx table of sites. Columns that --column does not map are mapped by their headings

@@ -1,6 +1,6 @@
 //! The commands that the manual and the help show all run.
 
-use crate::{Desk, root};
+use crate::{Desk, assert_has, root};
 
 /// Runs each `sh` block of a page, in order. A `console` block is for commands that are slow or need more.
 fn run_page(page: &std::path::Path) -> usize {
@@ -28,6 +28,10 @@ fn the_pages() {
     );
 }
 
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 #[test]
 fn each_commands_example() {
     let desk = Desk::new();
@@ -39,9 +43,12 @@ fn each_commands_example() {
         .filter(|name| !["", "help"].contains(name))
         .collect();
     assert!(commands.len() >= 13, "{commands:?}");
+    let summaries = one_line(&help);
     for command in commands {
         let help = desk.expect(0, &format!("fogcut {command} --help")).out;
+        let summary = help.split_once("Usage:").unwrap().0;
+        assert_has(&summaries, &format!("{command} {}", one_line(summary)));
         let example = help.split_once("Example:").unwrap_or_else(|| panic!("{command} has no example")).1;
-        desk.expect(0, &example.split_whitespace().collect::<Vec<_>>().join(" "));
+        desk.expect(0, &one_line(example));
     }
 }
