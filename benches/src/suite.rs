@@ -67,7 +67,7 @@ pub struct Suite {
 pub(crate) fn best_known() -> csv::Result<HashMap<String, (f64, f64)>> {
     let mut known = HashMap::new();
     for row in csv::Reader::from_reader(STANDARD_BEST.as_bytes()).into_deserialize() {
-        let (instance, best, bound): (String, Option<f64>, Option<f64>) = row?;
+        let (instance, best, bound, _certified): (String, Option<f64>, Option<f64>, bool) = row?;
         // An infeasible instance has neither.
         known.extend(best.zip(bound).map(|figures| (instance, figures)));
     }
@@ -75,6 +75,14 @@ pub(crate) fn best_known() -> csv::Result<HashMap<String, (f64, f64)>> {
 }
 
 impl Suite {
+    /// The names and recipes of its generated instances.
+    pub fn recipes(&self) -> impl Iterator<Item = (&str, &Recipe)> {
+        self.cases.iter().filter_map(|case| match &case.origin {
+            Origin::Generated(recipe) => Some((case.name.as_str(), &**recipe)),
+            Origin::File(_) => None,
+        })
+    }
+
     /// A built-in suite by its name, or else a suite file.
     pub fn open(name: &str) -> Result<Self, Error> {
         let file = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
