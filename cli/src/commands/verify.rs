@@ -4,7 +4,7 @@ use anyhow::Result;
 use fogcut_formats::answers::VerifyAnswer;
 use fogcut_formats::certificate::{self, PackingVerification, Subject};
 use fogcut_formats::{Claims, Verification, read_knapsack, read_plan};
-use fogcut_solver::{Certificate, Figures, Problem, Status};
+use fogcut_solver::{Certificate, Figures, Problem};
 use fogcut_words::{count, show_number, show_objective, show_rate};
 
 use crate::options::{ProblemArgs, ReplanArgs};
@@ -12,6 +12,7 @@ use crate::traces::PeakArgs;
 use crate::{Exit, terminal};
 
 const VIOLATIONS_SHOWN: usize = 20;
+const MOVE_COST_DIGITS: usize = 6;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut verify examples/city/problem.toml plan.json")]
@@ -94,7 +95,9 @@ fn text(problem: &Problem, found: &Verification) -> String {
     );
     if problem.previous().is_some() {
         let objective = show_objective(figures.objective_value);
-        text += &format!("With its {}, the objective is {objective}.\n", count(figures.moves, "move"));
+        let moves = count(figures.moves, "move");
+        let move_cost = show_number(problem.move_cost(), MOVE_COST_DIGITS);
+        text += &format!("With its {moves}, at a move cost of {move_cost}, the objective is {objective}.\n");
     }
     if let Some(bound) = found.certified_bound.filter(|_| found.is_valid()) {
         let subject = if found.proof.is_some() { "The certificate" } else { "Its price alone" };
@@ -106,7 +109,7 @@ fn text(problem: &Problem, found: &Verification) -> String {
 }
 
 fn claim_text(claims: &Claims, found: &Verification) -> String {
-    let is_a_bound = claims.lower_bound.is_some() && !claims.has_status(Status::Optimal);
+    let is_a_bound = claims.claimed_lower_bound().is_some();
     let subject = if is_a_bound { "Its lower bound" } else { "Its claim to be optimal" };
     match (&found.proof, found.claim) {
         (Some(Err(why)), Some(_)) => format!("{subject} is NOT proven: {why}.\n"),

@@ -38,6 +38,7 @@ pub fn check_packing(
 #[derive(Clone, Debug, Deserialize)]
 pub struct PackingFile {
     status: Option<String>,
+    profit: Option<u64>,
     upper_bound: Option<u64>,
     choices: Option<Vec<usize>>,
 }
@@ -90,16 +91,31 @@ impl PackingFile {
         self.status.as_deref() == Some(status.name())
     }
 
+    fn claimed_bound(&self, profit: u64) -> u64 {
+        let stated = self.upper_bound.unwrap_or(profit);
+        if self.has_status(Status::Optimal) { stated.min(profit) } else { stated }
+    }
+
+    /// What is wrong with the answer itself, given the profit of its packing if that is valid.
+    fn fault(&self, profit: Option<u64>) -> Option<String> {
+        self.choices.as_ref()?;
+        let Some(profit) = profit else {
+            return Some("the packing does not take one item from each class within the capacity".into());
+        };
+        if self.has_status(Status::Infeasible) {
+            return Some("the answer says that nothing fits, but its own packing does".into());
+        }
+        let stated = self.profit.filter(|&stated| stated != profit)?;
+        Some(format!("the answer states a profit of {stated}, but it is {profit}"))
+    }
+
     /// Checks the packing, and proves its claim. Unless it states a weaker one, that is to be optimal.
     pub fn verify(&self, knapsack: &Knapsack, certificate: &Certificate) -> PackingVerification {
         let profit = self.choices.as_ref().and_then(|choices| profit_of(knapsack, choices));
-        let stated = self.upper_bound.filter(|_| self.has_status(Status::Feasible));
-        let upper_bound = profit.map(|profit| stated.unwrap_or(profit));
-        let proof = match profit.is_none() && self.choices.is_some() {
-            true => Err(Unproven::because(
-                "the packing does not take one item from each class within the capacity",
-            )),
-            false => check_packing(knapsack, upper_bound, certificate),
+        let upper_bound = profit.map(|profit| self.claimed_bound(profit));
+        let proof = match self.fault(profit) {
+            Some(fault) => Err(Unproven(fault)),
+            None => check_packing(knapsack, upper_bound, certificate),
         };
         let proof_failure = proof.err().map(|why| why.to_string());
         PackingVerification {

@@ -81,7 +81,8 @@ impl PlanFile {
     }
 
     /// Checks the plan, works out its figures afresh, and proves its claim with a certificate. The claim is that there is no
-    /// legal plan if its status says so, or its lower bound if it is only feasible. Otherwise it is to be optimal.
+    /// legal plan if its status says so, or else its lower bound if it has one and does not say that it is optimal. Otherwise
+    /// it is to be optimal.
     ///
     /// # Errors
     /// As for [`check`]. An illegal plan or a failed proof is no error.
@@ -91,7 +92,7 @@ impl PlanFile {
         certificate: &Certificate,
     ) -> Result<Verification, fogcut_solver::Error> {
         let plan = self.plan(problem);
-        let claimed = match self.claims.lower_bound.filter(|_| self.claims.has_status(Status::Feasible)) {
+        let claimed = match self.claims.claimed_lower_bound() {
             _ if self.claims.denies_any_plan() => Ok(Claimed::NoPlan),
             Some(bound) => Ok(Claimed::Bound(bound)),
             None => {
@@ -140,6 +141,11 @@ impl Claims {
         self.has_status(Status::Infeasible) || self.has_status(Status::Relaxed)
     }
 
+    /// The lower bound of a file that does not claim to be optimal.
+    pub fn claimed_lower_bound(&self) -> Option<f64> {
+        self.lower_bound.filter(|_| !self.has_status(Status::Optimal))
+    }
+
     /// The objective that the file says no plan is below.
     fn claimed_bound(&self, figures: &Figures) -> Option<f64> {
         if self.has_status(Status::Optimal) { Some(figures.objective_value) } else { self.lower_bound }
@@ -174,12 +180,13 @@ impl Claims {
         for (key, stated, found) in [
             ("ru", self.ru, figures.ru),
             ("traffic", self.traffic, Some(figures.traffic)),
+            ("objective_value", self.objective_value, Some(figures.objective_value)),
             ("cost", self.cost, figures.cost),
         ] {
             if let Some((stated, found)) = stated.zip(found)
                 && (stated - found).abs() > OPTIMAL_GAP * found
             {
-                doubts.push(format!("the plan states a {key} of {stated}, but it is {found}"));
+                doubts.push(format!("the plan states its {key} as {stated}, but it is {found}"));
             }
         }
         if let Some(bound) = self.lower_bound
