@@ -68,6 +68,26 @@ fn a_bound_and_the_lack_of_a_plan_are_proven() {
 }
 
 #[test]
+fn what_is_proven_is_what_the_plan_states() {
+    const ALL_AT_SITE: &str = r#""placements": [{"fog": ["filter"], "sites": ["north", "south", "east"]}]"#;
+    let desk = Desk::new();
+    desk.expect(0, &format!("fogcut solve {THREE_SITES} -o plan.json --certificate proof.json"));
+    desk.expect(0, &format!("fogcut export {THREE_SITES} --format json -o exported.json"));
+    let verify = format!("fogcut verify {THREE_SITES} other.json --certificate proof.json");
+    let second = "python3 checker/python/check.py exported.json other.json proof.json";
+    for (status, bound, verdict) in
+        [(0, 0.1, "Its lower bound is proven"), (1, 0.2, "Its lower bound is NOT")]
+    {
+        desk.write("other.json", format!(r#"{{"lower_bound": {bound}, {ALL_AT_SITE}}}"#));
+        assert_has(&desk.expect(status, &verify).out, verdict);
+        desk.expect(status, second);
+    }
+    desk.write("other.json", format!(r#"{{"lower_bound": 0.1, "objective_value": 0.1, {ALL_AT_SITE}}}"#));
+    assert_has(&desk.expect(0, &verify).err, "objective_value as 0.1, but it is 0.29");
+    assert_has(&desk.expect(1, second).out, "another objective_value");
+}
+
+#[test]
 fn a_knapsacks_answer_is_proven() {
     let desk = Desk::new();
     desk.write("k.txt", "2 10\n3 0 0 6 5 9 8\n2 1 1 7 5\n");
@@ -78,6 +98,17 @@ fn a_knapsacks_answer_is_proven() {
         desk.write("other.json", format!(r#"{{"choices": {choices}}}"#));
         let found = desk.expect(1, "fogcut verify k.txt other.json --certificate proof.json --json").json();
         assert_eq!(found["valid"], choices == "[2, 0]");
+    }
+    for (status, claims) in [
+        (0, r#""upper_bound": 14"#),
+        (1, r#""upper_bound": 12"#),
+        (1, r#""status": "optimal", "upper_bound": 12"#),
+        (1, r#""status": "infeasible""#),
+        (1, r#""profit": 99"#),
+    ] {
+        desk.write("other.json", format!(r#"{{"choices": [1, 1], {claims}}}"#));
+        desk.expect(status, "fogcut verify k.txt other.json --certificate proof.json");
+        desk.expect(status, "python3 checker/python/check.py k.txt other.json proof.json");
     }
 }
 

@@ -109,3 +109,19 @@ fn the_fleets_whose_sites_differ() {
         assert_eq!(plan["status"], "optimal");
     }
 }
+
+#[test]
+#[ignore = "needs FOGCUT_DATA"]
+fn each_small_problem_is_certified() {
+    let desk = desk();
+    let fleets = rows(&desk, "data/fleet/expected.csv").into_iter().map(|row| format!("fleet/{}", row[0]));
+    let cases =
+        rows(&desk, "data/cases/expected.csv").into_iter().map(|row| format!("cases/{}.json", row[0]));
+    for file in fleets.chain(cases) {
+        desk.run(&format!("fogcut solve data/{file} --certificate proof.json --json > plan.json"));
+        desk.expect(0, &format!("fogcut verify data/{file} plan.json --certificate proof.json"));
+        desk.expect(0, &format!("fogcut export data/{file} --format json -o exported.json"));
+        let second = desk.run("python3 checker/python/check.py exported.json plan.json proof.json");
+        assert!(second.status == 0 || second.out.contains("proofs that use a cap"), "{file}: {}", second.out);
+    }
+}

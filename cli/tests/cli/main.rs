@@ -10,6 +10,7 @@ mod fleets;
 mod limits;
 mod manual;
 mod proofs;
+mod python_checker;
 mod releases;
 mod site_tables;
 mod solving;
@@ -28,7 +29,7 @@ fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// A scratch folder in which `examples` is the repository's, and `fogcut` is on the path.
+/// A scratch folder in which `examples` and `checker` are the repository's, and `fogcut` is on the path.
 struct Desk(tempfile::TempDir);
 
 struct Ran {
@@ -40,7 +41,9 @@ struct Ran {
 impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
-        std::os::unix::fs::symlink(root().join("examples"), desk.path("examples")).unwrap();
+        for folder in ["examples", "checker"] {
+            std::os::unix::fs::symlink(root().join(folder), desk.path(folder)).unwrap();
+        }
         desk
     }
 
