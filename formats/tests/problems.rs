@@ -126,6 +126,25 @@ fn a_plan_must_place_each_site_once() {
 }
 
 #[test]
+fn a_plan_lists_its_sites_in_any_order() {
+    let site = |name| format!("[[sites]]\nname = \"{name}\"\nrate = 1000\ncapacity = 1e9\n");
+    let text = PROBLEM[..PROBLEM.find("[[sites]]").unwrap()].to_owned() + &["a", "b", "c"].map(site).concat();
+    let problem = parse_problem("p.toml", &text).unwrap().problem;
+    let plan = |parsing: &[&str], raw: &[&str]| {
+        let placements =
+            format!(r#"{{"fog": ["parse"], "sites": {parsing:?}}}, {{"fog": [], "sites": {raw:?}}}"#);
+        parse_plan("plan.json", &format!("{{\"placements\": [{placements}]}}")).unwrap().plan(&problem)
+    };
+    for parsing in [["a", "c"], ["c", "a"]] {
+        let plan = plan(&parsing, &["b"]).unwrap();
+        assert_eq!([0, 1, 2].map(|site| plan.cut(site).contains(0)), [true, false, true]);
+    }
+    for raw in ["a", "b"] {
+        assert!(plan(&["a", "b"], &[raw]).unwrap_err().faults[0].contains("more than once"));
+    }
+}
+
+#[test]
 fn a_failed_write_leaves_the_old_file_whole() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("plan.json");

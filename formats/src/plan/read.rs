@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use fogcut_solver::{Cut, NodeId, Plan, Previous, Problem};
+use fogcut_solver::{Cut, NodeId, Plan, Previous, Problem, Sites};
 use fogcut_words::{quoted, some_of, suggestion};
+use hashbrown::HashMap;
 use serde::Deserialize;
 
 use super::Claims;
@@ -163,28 +164,58 @@ struct Matched<'a> {
 
 impl<'a> Matched<'a> {
     fn new(placements: &'a [Placed], problem: &Problem) -> Self {
-        let find_site = problem.sites().finder();
         let find_operator = |name: &Name| problem.application().find(&name.0).and_then(NodeId::operator);
-        let mut matched = Self { choices: vec![None; problem.sites().len()], ..Self::default() };
-        for (index, placement) in (0..).zip(placements) {
+        let mut matched = Self::default();
+        for placement in placements {
             matched.cuts.push(placement.fog.iter().map(find_operator).collect());
             let unknown = placement.fog.iter().filter(|name| find_operator(name).is_none());
             matched.unknown_operators.extend(unknown.map(|name| name.0.as_str()));
+        }
+        matched.unknown_operators.sort_unstable();
+        matched.unknown_operators.dedup();
+        match choices_in_order(placements, problem.sites()) {
+            Some(choices) => matched.choices = choices,
+            None => matched.look_up_sites(placements, problem.sites()),
+        }
+        matched
+    }
+
+    fn look_up_sites(&mut self, placements: &'a [Placed], sites: &Sites) {
+        let find_site = sites.finder();
+        self.choices = vec![None; sites.len()];
+        for (index, placement) in (0..).zip(placements) {
             for Name(name) in &placement.sites {
-                match find_site(name).map(|site| matched.choices[site].replace(index)) {
-                    None => matched.unknown_sites.push(name),
-                    Some(Some(_)) => matched.repeated_sites.push(name),
+                match find_site(name).map(|site| self.choices[site].replace(index)) {
+                    None => self.unknown_sites.push(name),
+                    Some(Some(_)) => self.repeated_sites.push(name),
                     Some(None) => {}
                 }
             }
         }
-        matched.unknown_operators.sort_unstable();
-        matched.unknown_operators.dedup();
-        matched
     }
 
     fn repeats(&self) -> Vec<String> {
         let fault = || format!("sites placed more than once: {}", some_of(&self.repeated_sites));
         (!self.repeated_sites.is_empty()).then(fault).into_iter().collect()
     }
+}
+
+/// Each site's placement, if every site is listed once and each list is in the problem's order, as fogcut writes them.
+/// The next site is then at the head of some list, which saves a table of all the names and a cache miss for each.
+fn choices_in_order(placements: &[Placed], sites: &Sites) -> Option<Vec<Option<u32>>> {
+    if placements.iter().map(|placement| placement.sites.len()).sum::<usize>() != sites.len() {
+        return None;
+    }
+    let mut lists: Vec<_> = placements.iter().map(|placement| placement.sites.iter()).collect();
+    let mut heads = HashMap::new();
+    for (index, list) in (0_u32..).zip(&mut lists) {
+        heads.extend(list.next().map(|name| (name.0.as_str(), index)));
+    }
+    let mut choices = Vec::with_capacity(sites.len());
+    for site in 0..sites.len() {
+        let index = heads.remove(sites.name(site))?;
+        heads.extend(lists[index as usize].next().map(|name| (name.0.as_str(), index)));
+        choices.push(Some(index));
+    }
+    Some(choices)
 }
