@@ -1,26 +1,29 @@
 //! Limits on a check, so that no certificate can make it run for ever or take all memory.
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::{Checked, Failure};
 
 /// What a check may spend. It never reads the clock, so its verdict is the same on any machine.
 #[derive(Debug)]
 pub struct Effort {
-    work_left: Cell<u64>,
+    work_left: AtomicU64,
     most_entries: usize,
 }
 
 impl Effort {
     /// A unit of `work` is one look at an item or a state. No list gets more than `most_entries`.
     pub fn new(work: u64, most_entries: usize) -> Self {
-        Self { work_left: Cell::new(work), most_entries }
+        Self { work_left: AtomicU64::new(work), most_entries }
     }
 
     pub(crate) fn spend(&self, work: usize) -> Checked {
-        let left = self.work_left.get().checked_sub(work as u64).ok_or(Failure::TooMuch("work"))?;
-        self.work_left.set(left);
-        Ok(())
+        if work == 0 {
+            return Ok(());
+        }
+        let spent = self.work_left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(work as u64));
+        spent.map(drop).map_err(|_| Failure::TooMuch("work"))
     }
 
     pub(crate) fn hold(&self, entries: usize) -> Checked {

@@ -41,7 +41,7 @@ pub struct Model<'a> {
 }
 
 /// Gives sites one at a time, so that millions need not be copied.
-pub trait Sites {
+pub trait Sites: Sync {
     /// The site at an index.
     fn site(&self, index: usize) -> Site<'_>;
 }

@@ -48,7 +48,7 @@ fn lowered(value: f64) -> f64 {
 }
 
 /// Adds the items of the class with that name to an empty list.
-pub(crate) type Choices<'a> = &'a dyn Fn(usize, &mut Vec<Choice>) -> Checked;
+pub(crate) type Choices<'a> = &'a (dyn Fn(usize, &mut Vec<Choice>) -> Checked + Sync);
 
 /// Is there an item for each class, so that they are within the capacity and cost less than the target?
 pub(crate) struct Question<'a> {
