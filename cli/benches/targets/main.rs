@@ -5,6 +5,7 @@
 //! ```
 
 mod across_sites;
+mod certificates;
 mod fleets;
 mod knapsacks;
 mod natural;
@@ -20,7 +21,10 @@ use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 use fogcut_words::{show_number, show_time};
 
-const SECTIONS: [(&str, fn()); 23] = [
+const SECTIONS: [(&str, fn()); 26] = [
+    ("certificates", certificates::at_scale),
+    ("natural-certificates", certificates::natural_fleets),
+    ("exact-scip", certificates::beside_exact_scip),
     ("region-rivals", across_sites::regions_beside_rivals),
     ("region-scale", across_sites::regions_at_scale),
     ("cap-rivals", across_sites::cap_beside_rivals),

@@ -14,7 +14,7 @@ use fogcut_words::{show_number, show_time};
 use crate::rivals::{FOGCUT, LIMIT, supervised};
 use crate::{heading, row, settings};
 
-const FLEETS: u64 = 1000;
+pub const FLEETS: u64 = 1000;
 const SLOWEST: usize = 50;
 const FEWEST_SITES: f64 = 20.0;
 const MOST_SITES: f64 = 100_000.0;
@@ -41,7 +41,7 @@ fn recipe(seed: u64) -> Recipe {
     Recipe::new(Family::Natural, sites.round() as usize, seed)
 }
 
-fn instance(seed: u64) -> (Instance, Problem) {
+pub fn instance(seed: u64) -> (Instance, Problem) {
     let instance = recipe(seed).generate().expect("a built-in family");
     let problem = instance.posed().expect("it was generated");
     (instance, problem)
