@@ -63,6 +63,8 @@ fn a_worse_plan_an_illegal_one_and_the_lack_of_any() {
     solve(&desk, "examples/three-sites.toml --bandwidth 1MB/s", "");
     check(0, "there is no legal plan");
     desk.expect(0, "fogcut export examples/three-sites.toml --format json -o exported.json");
+    check(1, "another bandwidth");
+    desk.write("plan.json", r#"{"status": "infeasible"}"#);
     check(1, "there is a plan");
 }
 
