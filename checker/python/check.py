@@ -670,10 +670,10 @@ def cuts_of(plan: Json) -> dict[str, Cut]:
     return dict(placed)
 
 
-def objective_of(problem: Problem, cuts: dict[str, Cut]) -> Fraction:
+def objective_of(problem: Problem, legal: list[Cut], cuts: dict[str, Cut]) -> Fraction:
     """A legal plan's objective, rounded up."""
     require(cuts.keys() == {site["name"] for site in problem.file["sites"]}, "the plan is for other sites")
-    require(set(cuts.values()) <= set(problem.legal_cuts()), "a cut is not legal")
+    require(set(cuts.values()) <= set(legal), "a cut is not legal")
     require(len(set(cuts.values())) <= problem.file.get("max_cuts", inf), "the plan breaks the cap")
     total = 0
     sent = dict.fromkeys([None, *problem.regions], Fraction(0))
@@ -700,7 +700,7 @@ def prove_plan(problem: Problem, plan: Json, proof: Json) -> str:
     known |= {"headroom": problem.rise - 1, "move_cost": problem.move_cost}
     target = None
     if plan.get("status") not in ("infeasible", "relaxed"):
-        known["objective_value"] = objective_of(problem, cuts_of(plan))
+        known["objective_value"] = objective_of(problem, legal, cuts_of(plan))
         is_a_bound = plan.get("status") != "optimal" and plan.get("lower_bound") is not None
         claimed = figure(plan, "lower_bound") if is_a_bound else known["objective_value"]
         target = max(Fraction(0), claimed) * (1 - GAP)

@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 
 use fogcut_certificate::{Group, Knapsack, Ranks};
-use rayon::prelude::*;
 
 use super::node::{Item, Node, Scales};
+use super::survey::{Survey, survey};
 use super::{Choice, Question};
-use crate::interval::{Interval, Sum, exact};
+use crate::interval::exact;
 use crate::{Checked, Failure, is_in_range};
 
 /// The target and the capacity are scaled to whole numbers of about this many bits.
 const BITS: i32 = 60;
-/// The classes that a thread surveys at a time.
-const BATCH: usize = 4096;
 
 /// The root of the tree, unless the price alone shows that there is no solution.
 pub(super) fn root(
@@ -31,6 +29,8 @@ pub(super) fn root(
         return Ok(None);
     };
     let ranked_below = if let Some(Ranks::LighterBelow(threshold)) = hints.ranks { threshold } else { 0.0 };
+    // A choice outside the core still counts toward the ranks of those in it.
+    let listed_below = gap.max(ranked_below);
     let mut builder = Builder::new(question, outer_price, capacity, &hints.groups)?;
     let mut choices = Vec::new();
     let mut items = Vec::new();
@@ -39,12 +39,12 @@ pub(super) fn root(
         let reduced_cost = |choice: &Choice| exact(choice.value(whole_price)).excess_over(least).low;
         choices.clear();
         // Most classes keep only their leader, and their other choices need not be worked out again.
-        if exact(leader.next_value).excess_over(least).low >= gap.max(ranked_below) {
+        if exact(leader.next_value).excess_over(least).low >= listed_below {
             choices.push(leader.choice);
         } else {
             (question.choices)(class, &mut choices)?;
         }
-        choices.retain(|choice| reduced_cost(choice) < gap.max(ranked_below));
+        choices.retain(|choice| reduced_cost(choice) < listed_below);
         choices.sort_by(|a, b| a.weight.total_cmp(&b.weight).then(a.cost.total_cmp(&b.cost)));
         question.effort.spend(choices.len())?;
         choices.dedup_by_key(|choice| choice.weight);
@@ -64,70 +64,6 @@ pub(super) fn root(
         builder.add_class(class, &items)?;
     }
     Ok(Some(builder.finish()))
-}
-
-/// What one pass over the classes finds.
-struct Survey {
-    gap: f64,
-    /// It is finite, and leaves the same solutions as the question's.
-    capacity: f64,
-    /// One for each class, in batches.
-    leaders: Vec<Vec<Leader>>,
-}
-
-/// A class's choice of least value, and what is needed of its other choices.
-struct Leader {
-    choice: Choice,
-    next_value: f64,
-    heaviest: f64,
-}
-
-impl Leader {
-    fn among(choices: &[Choice], price: f64) -> Option<Self> {
-        let mut leader = Self { choice: *choices.first()?, next_value: f64::MAX, heaviest: 0.0 };
-        let mut least = f64::MAX;
-        for choice in choices {
-            let value = choice.value(price);
-            if value < least {
-                leader.choice = *choice;
-                leader.next_value = std::mem::replace(&mut least, value);
-            } else if value < leader.next_value {
-                leader.next_value = value;
-            }
-            if choice.weight > leader.heaviest {
-                leader.heaviest = choice.weight;
-            }
-        }
-        Some(leader)
-    }
-}
-
-/// There is none if there is no gap. Threads only find leaders, so the sums do not depend on how many there are.
-fn survey(question: &Question, whole_price: f64, price: f64) -> Checked<Option<Survey>> {
-    let leaders_of = |batch: &[usize]| {
-        let mut leaders = Vec::with_capacity(batch.len());
-        let mut choices = Vec::new();
-        for &class in batch {
-            choices.clear();
-            (question.choices)(class, &mut choices)?;
-            leaders.extend(Leader::among(&choices, whole_price));
-        }
-        Ok(leaders)
-    };
-    let leaders: Vec<_> = question.classes.par_chunks(BATCH).map(leaders_of).collect::<Checked<_>>()?;
-    let has_an_empty_class = leaders.iter().map(Vec::len).sum::<usize>() < question.classes.len();
-    if has_an_empty_class {
-        return Ok(None);
-    }
-    let mut least = Sum::default();
-    let mut heaviest = Sum::default();
-    for leader in leaders.iter().flatten() {
-        least.add(leader.choice.value(whole_price));
-        heaviest.add(leader.heaviest);
-    }
-    let capacity = question.capacity.min(heaviest.total().high);
-    let gap: Interval = (exact(question.target) + exact(price) * exact(capacity)).excess_over(least.total());
-    Ok((question.target > 0.0 && !gap.is_zero()).then_some(Survey { gap: gap.high, capacity, leaders }))
 }
 
 /// A power of two that brings a figure to about 2^[`BITS`]. Multiplying by it is exact.

@@ -11,6 +11,7 @@ mod lagrangian;
 mod lattice;
 mod node;
 mod stages;
+mod survey;
 
 use fogcut_certificate::{End, Knapsack, Multipliers};
 

@@ -145,7 +145,7 @@ pub fn beside_exact_scip() {
     }
 }
 
-/// The optimum of the model in a folder, if SCIP proves one in exact arithmetic.
+/// The optimum of the model in a folder, if SCIP proves one in exact arithmetic. It is infinite if there is no plan.
 fn exact_scip(folder: &Path) -> Option<f64> {
     let script = "set exact enable TRUE set limits time 30 read model.mps optimize quit";
     let program = std::env::var("SCIP").unwrap_or("scip".into());
@@ -155,6 +155,9 @@ fn exact_scip(folder: &Path) -> Option<f64> {
     let value_of = |label: &str| {
         log.lines().find_map(|line| line.strip_prefix(label)?.split_once(':')).map(|pair| pair.1)
     };
+    if value_of("SCIP Status").is_some_and(|status| status.contains("[infeasible]")) {
+        return Some(f64::INFINITY);
+    }
     value_of("Exact Primal Bound")?;
     value_of("SCIP Status").filter(|status| status.contains("optimal solution found"))?;
     value_of("Primal Bound")?.split_whitespace().next()?.parse().ok()

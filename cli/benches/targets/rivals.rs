@@ -16,7 +16,7 @@ pub const LIMIT: f64 = 30.0;
 pub fn supervised(command: &[&str], seconds: f64, folder: &Path) -> Ran {
     let command = command.iter().map(|&word| word.to_owned()).collect();
     Job { command, seconds, bytes: 16 << 30, log: folder.join("log") }
-        .run(FOGCUT.as_ref())
+        .run(&fogcut_benches::Host::new([FOGCUT]))
         .expect("the job runs")
 }
 

@@ -1,5 +1,6 @@
 //! Writing a certificate, and proving a plan's claim with it.
 
+use crate::python_checker::CHECK;
 use crate::{CITY, Desk, assert_has, assert_near};
 
 const THREE_SITES: &str = "examples/three-sites.toml";
@@ -74,7 +75,7 @@ fn what_is_proven_is_what_the_plan_states() {
     desk.expect(0, &format!("fogcut solve {THREE_SITES} -o plan.json --certificate proof.json"));
     desk.expect(0, &format!("fogcut export {THREE_SITES} --format json -o exported.json"));
     let verify = format!("fogcut verify {THREE_SITES} other.json --certificate proof.json");
-    let second = "python3 checker/python/check.py exported.json other.json proof.json";
+    let second = &format!("{CHECK} exported.json other.json proof.json");
     for (status, bound, verdict) in
         [(0, 0.1, "Its lower bound is proven"), (1, 0.2, "Its lower bound is NOT")]
     {
@@ -108,7 +109,7 @@ fn a_knapsacks_answer_is_proven() {
     ] {
         desk.write("other.json", format!(r#"{{"choices": [1, 1], {claims}}}"#));
         desk.expect(status, "fogcut verify k.txt other.json --certificate proof.json");
-        desk.expect(status, "python3 checker/python/check.py k.txt other.json proof.json");
+        desk.expect(status, &format!("{CHECK} k.txt other.json proof.json"));
     }
 }
 

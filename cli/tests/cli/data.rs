@@ -3,6 +3,7 @@
 
 use std::path::PathBuf;
 
+use crate::python_checker::CHECK;
 use crate::{Desk, assert_near};
 
 fn desk() -> Desk {
@@ -121,7 +122,7 @@ fn each_small_problem_is_certified() {
         desk.run(&format!("fogcut solve data/{file} --certificate proof.json --json > plan.json"));
         desk.expect(0, &format!("fogcut verify data/{file} plan.json --certificate proof.json"));
         desk.expect(0, &format!("fogcut export data/{file} --format json -o exported.json"));
-        let second = desk.run("python3 checker/python/check.py exported.json plan.json proof.json");
+        let second = desk.run(&format!("{CHECK} exported.json plan.json proof.json"));
         assert!(second.status == 0 || second.out.contains("proofs that use a cap"), "{file}: {}", second.out);
     }
 }

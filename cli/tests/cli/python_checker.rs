@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{Desk, assert_has};
 
-const CHECK: &str = "python3 -I -S checker/python/check.py";
+pub const CHECK: &str = "python3 -I -S checker/python/check.py";
 const FILES: &str = "exported.json plan.json proof.json";
 
 fn solve(desk: &Desk, problem: &str, flags: &str) -> Value {
