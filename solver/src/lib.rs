@@ -40,7 +40,7 @@
 //! | See what each site uses | [`SiteMeter`] |
 //! | Learn what a plan leaves out | [`advise`] |
 //! | Stop a solve from another thread | [`Settings::canceller`] |
-//! | Score an algorithm of your own | [`frontier`] or [`site_options`], and [`solve_with`] |
+//! | Score an algorithm of your own | [`frontier`] or [`site_options`], [`SiteOptions::score`] and [`solve_with`] |
 
 mod advice;
 mod algorithms;
@@ -95,7 +95,7 @@ pub use model::{
 pub use model::{
     Prices, Problem, ProblemBuilder, Region, Resource, Sink, Site, SiteColumns, SitePrices, Sites, Source,
 };
-pub use options::{SiteOption, SiteOptions, site_options};
+pub use options::{Score, SiteOption, SiteOptions, site_options};
 pub use outcome::{Outcome, Proposal, Solution, Status};
 pub use remedy::Remedy;
 pub use replanner::{Replanner, Step, Totals};

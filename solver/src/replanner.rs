@@ -1,7 +1,5 @@
 //! A fleet's plan, kept up as its load changes.
 
-use hashbrown::HashMap;
-
 use crate::check::check_with_headroom;
 use crate::cuts::KeptTable;
 use crate::limits::Owner;
@@ -114,7 +112,7 @@ impl Replanner {
     /// The cost is out of range.
     pub fn new(problem: Problem, move_cost: f64) -> Result<Self, Error> {
         Owner::WHOLE.non_negative("move_cost", move_cost)?;
-        let plan = problem.previous().and_then(as_plan);
+        let plan = problem.previous().and_then(Previous::plan);
         let mix = problem.sites().source_rates.clone();
         Ok(Self { problem, move_cost, mix, table: KeptTable::default(), plan, totals: Totals::default() })
     }
@@ -223,21 +221,6 @@ impl std::fmt::Debug for Replanner {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Replanner").field("totals", &self.totals).finish_non_exhaustive()
     }
-}
-
-/// What the fleet runs, if that gives every site a cut.
-fn as_plan(previous: &Previous) -> Option<Plan> {
-    let mut plan = Plan { cuts: Vec::new(), choices: Vec::new() };
-    let mut index_of = HashMap::new();
-    for site in 0..previous.group_of.len() {
-        let cut = previous.cut(site)?;
-        let index = *index_of.entry(cut).or_insert(plan.cuts.len());
-        if index == plan.cuts.len() {
-            plan.cuts.push(cut.clone());
-        }
-        plan.choices.push(index as u32);
-    }
-    Some(plan)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::limits::Owner;
+use crate::threads::WORTH_SPLITTING;
 use crate::{Algorithm, Error};
 
 /// The gap at or below which a plan counts as optimal, and the default of [`Settings::gap`].
@@ -91,6 +92,10 @@ pub struct Settings {
     pub interrupt: Option<Arc<AtomicBool>>,
     /// Called as a search goes on, perhaps very often.
     pub listener: Option<Listener>,
+    /// Asked whenever `interrupt` is, and to the same effect. It is for fogcut's Python package, since Python runs its
+    /// signal handlers only when the thread that is solving asks it to.
+    #[doc(hidden)]
+    pub poll: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
 }
 
 impl Default for Settings {
@@ -113,6 +118,7 @@ impl From<Algorithm> for Settings {
             rcs_floor: 0.6,
             interrupt: None,
             listener: None,
+            poll: None,
         }
     }
 }
@@ -138,6 +144,12 @@ impl Settings {
     /// Whether [`interrupt`](Self::interrupt) is set, for an algorithm of your own to ask as it goes.
     pub fn is_cancelled(&self) -> bool {
         self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+            || self.poll.as_ref().is_some_and(|poll| poll())
+    }
+
+    /// Whether a solve of so many sites, or a knapsack of so many classes, may use other threads than the caller's.
+    pub fn uses_threads(&self, sites: usize) -> bool {
+        sites >= WORTH_SPLITTING && self.threads != Some(1)
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {

@@ -77,7 +77,7 @@ pub(crate) fn solve_keeping(
 fn checked(problem: &Problem, settings: &Settings, plan: Plan) -> Result<(Solution, bool), Error> {
     let report = Threads::scope(settings, plan.site_count(), |threads| check_on(problem, &plan, threads))??;
     let is_within_budget = report.violations.is_empty();
-    Ok((solution_unless_faulty(plan, report, |_| false)?, is_within_budget))
+    Ok((solution_unless_faulty(problem, plan, report, |_| false)?, is_within_budget))
 }
 
 /// A plan with its figures, which may break the budget and the limits of the unfit sites.
@@ -85,10 +85,11 @@ fn checked_around(problem: &Problem, plan: Plan, unfit: &[UnfitSite]) -> Result<
     let plan = without_needless_moves(problem, plan)?;
     let report = check_on(problem, &plan, Threads::ONE)?;
     let is_unfit = |site: usize| unfit.binary_search_by_key(&site, |unfit| unfit.site).is_ok();
-    solution_unless_faulty(plan, report, |fault| fault.unfit_site().is_some_and(is_unfit))
+    solution_unless_faulty(problem, plan, report, |fault| fault.unfit_site().is_some_and(is_unfit))
 }
 
 fn solution_unless_faulty(
+    problem: &Problem,
     plan: Plan,
     report: Check,
     is_excused: impl Fn(&Violation) -> bool,
@@ -98,7 +99,10 @@ fn solution_unless_faulty(
         !is_across_sites && !is_excused(fault)
     };
     match report.violations.iter().find(is_fault) {
-        Some(fault) => Err(Error::failed(format!("the checker rejected the algorithm's plan: {fault:?}"))),
+        Some(fault) => Err(Error::failed(format!(
+            "the checker rejected the algorithm's plan: {}",
+            fault.describe(problem)
+        ))),
         None => Ok(Solution {
             plan,
             figures: report.figures,

@@ -9,7 +9,7 @@ use crate::{Error, Settings};
 /// The classes in one piece of work.
 pub(crate) const CHUNK: usize = 8192;
 /// Below this many classes, waking other threads costs more than it saves.
-const WORTH_SPLITTING: usize = 4 * CHUNK;
+pub(crate) const WORTH_SPLITTING: usize = 4 * CHUNK;
 
 /// Whether work may be split. It is split over the rayon pool that is current.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl Threads {
         classes: usize,
         work: impl FnOnce(Self) -> T + Send,
     ) -> Result<T, Error> {
-        if classes < WORTH_SPLITTING || settings.threads == Some(1) {
+        if !settings.uses_threads(classes) {
             return Ok(work(Self::ONE));
         }
         let many = || work(Self::MANY);

@@ -6,9 +6,13 @@ use std::sync::Arc;
 
 use fogcut_solver::{
     Advice, Application, ChangeKind, Claim, Cut, Error, Objective, Operator, Plan, Previous, Problem,
-    Replanner, Resource, Settings, Sink, SiteColumns, Sites, Source, Status, Stop, advise, solve, sweep,
+    Replanner, Resource, Settings, Sink, Site, SiteColumns, Sites, Source, Status, Stop, Violation, advise,
+    check, site_options, solve, sweep,
 };
 use proptest::collection::vec;
+use proptest::prelude::{Strategy, any, prop_oneof};
+use support::fleet::Dice;
+use support::regions::{capped_draws, regional_draws};
 use support::{assert_close, draws, holds, objective, paper_problem};
 
 fn rates(problem: &Problem, factor: f64) -> Vec<f64> {
@@ -173,4 +177,129 @@ fn columns_of_unequal_length_or_with_a_bad_figure_are_refused() {
     assert_eq!(fault(&["a"], &[]), "name has a length of 1, and rate of 2");
     assert_eq!(fault(&["a", "b", "c"], &[]), "name has a length of more than 2, and rate of 2");
     assert!(fault(&["a", "b"], &[1.0, -1.0]).starts_with("site \"b\": capacity is -1"));
+}
+
+#[test]
+fn columns_give_the_sites_that_a_list_does() {
+    holds(300, 0.2, regional_draws(6, 1..=8), |problem| {
+        let sites = problem.sites();
+        let sources = problem.application().sources().len();
+        let figures = |figure: fn(Site) -> Option<f64>| -> Vec<f64> {
+            sites.iter().map(|site| figure(site).unwrap_or(f64::NAN)).collect()
+        };
+        let capacity = figures(|site| site.capacity);
+        let cores = figures(|site| site.cores);
+        let relative_speed = figures(|site| site.relative_speed);
+        let uplink = figures(|site| site.uplink);
+        let delay = figures(|site| site.delay);
+        let price_per_gb = figures(|site| site.price_per_gb);
+        let totals = figures(|site| site.rates.is_none().then_some(site.rate));
+        let rates: Vec<f64> =
+            sites.iter().flat_map(|site| site.rates.map_or(vec![f64::NAN; sources], Vec::from)).collect();
+        let has: Vec<&[String]> = sites.iter().map(|site| site.has).collect();
+        let region: Vec<Option<&str>> = sites.iter().map(|site| site.region).collect();
+
+        let mut columns = SiteColumns::new(&totals);
+        columns.capacity = &capacity;
+        columns.cores = &cores;
+        columns.relative_speed = &relative_speed;
+        columns.uplink = &uplink;
+        columns.delay = &delay;
+        columns.price_per_gb = &price_per_gb;
+        columns.rates = &rates;
+        columns.has = &has;
+        columns.region = &region;
+        let named = Sites::from_columns(sites.iter().map(|site| site.name), columns).unwrap();
+        assert!(named.iter().eq(sites.iter()));
+        assert_eq!(named.has_source_rates(), sites.has_source_rates());
+        for (index, mut site) in Sites::numbered(columns).unwrap().iter().enumerate() {
+            assert_eq!(site.name, index.to_string());
+            site.name = sites.name(index);
+            assert_eq!(site, sites.at(index));
+        }
+        sites.has_source_rates()
+    });
+}
+
+#[test]
+fn a_bad_figure_among_a_fleet_s_columns_is_refused() {
+    let fault = |change: &dyn Fn(&mut SiteColumns<'static>)| {
+        let mut columns = SiteColumns::new(&[1.0, 2.0]);
+        change(&mut columns);
+        Sites::numbered(columns).unwrap_err().message
+    };
+    let spaced: &'static [&[String]] = Vec::leak(vec![&[][..], Vec::leak(vec!["a b".to_owned()])]);
+    assert_eq!(fault(&|columns| columns.rates = &[1.0; 3]), "rates has a length of 3, and rate of 2");
+    for message in [
+        fault(&|columns| columns.rates = &[1.0, 1.0, 2.0, f64::NAN]),
+        fault(&|columns| columns.rates = &[1.0, 1.0, 2.0, -1.0]),
+        fault(&|columns| columns.price_per_gb = &[0.0, -1.0]),
+        fault(&|columns| columns.has = spaced),
+    ] {
+        assert!(message.starts_with("site \"1\": "), "{message}");
+    }
+}
+
+#[test]
+fn a_score_is_what_the_checker_finds() {
+    let problems = prop_oneof![
+        regional_draws(6, 1..=8),
+        capped_draws(3..=8),
+        draws(6, 1..=8).prop_map(|draw| draw.problem())
+    ];
+    holds(900, 0.05, (problems, any::<u64>()), |(problem, seed)| {
+        let mut dice = Dice::new(seed);
+        let options = site_options(&problem).unwrap();
+        let counts: Vec<usize> = (0..problem.sites().len()).map(|site| options.at(site).len()).collect();
+        let mut validities = [false; 2];
+        for _ in 0..8 {
+            let picks: Vec<usize> =
+                counts.iter().map(|&count| dice.between(0.0, count as f64) as usize).collect();
+            if counts.contains(&0) {
+                assert!(options.score(&problem, &picks).is_err());
+                break;
+            }
+            let score = options.score(&problem, &picks).unwrap();
+            let plan = options.picked(&picks).unwrap();
+            let found = check(&problem, &plan).unwrap();
+            assert_eq!(score.is_valid, found.violations.is_empty());
+            assert_eq!(score.excess > 0.0, found.violations.iter().any(Violation::is_over_a_budget));
+            assert_eq!(score.distinct_cuts, plan.placements().len());
+            assert_close(Some(score.objective_value), Some(found.figures.objective_value), 1e-12);
+            assert_close(Some(score.traffic), Some(found.figures.traffic), 1e-12);
+            validities[usize::from(score.is_valid)] = true;
+        }
+        validities == [true; 2]
+    });
+}
+
+#[test]
+fn at_the_very_edge_of_the_budget_a_score_agrees_with_the_checker() {
+    holds(200, 0.3, draws(6, 2..=8), |draw| {
+        let problem = draw.problem();
+        let picks = vec![0; problem.sites().len()];
+        let score = site_options(&problem).unwrap().score(&problem, &picks);
+        let Some(traffic) = score.ok().map(|score| score.traffic).filter(|&traffic| traffic > 0.0) else {
+            return false;
+        };
+        let problem = problem.into_builder().objective(Objective::Compute);
+        let mut budget = traffic / (1.0 + 1e-12) * (1.0 - 8.0 * f64::EPSILON);
+        let mut validities = [false; 2];
+        for _ in 0..32 {
+            budget = budget.next_up();
+            let problem = problem.clone().bandwidth(budget).build().unwrap();
+            let options = site_options(&problem).unwrap();
+            let is_valid = check(&problem, &options.picked(&picks).unwrap()).unwrap().violations.is_empty();
+            assert_eq!(options.score(&problem, &picks).unwrap().is_valid, is_valid);
+            validities[usize::from(is_valid)] = true;
+        }
+        validities == [true; 2]
+    });
+}
+
+#[test]
+fn a_poll_stops_a_search_as_the_interrupt_does() {
+    let mut settings = Settings::default();
+    settings.poll = Some(Arc::new(|| true));
+    assert_eq!(solve(&hard_problem(), &settings).unwrap().stopped, Some(Stop::Interrupt));
 }

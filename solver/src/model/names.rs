@@ -5,6 +5,8 @@ use std::hash::BuildHasher;
 use fixedbitset::FixedBitSet;
 use hashbrown::DefaultHashBuilder;
 
+use super::numerals::Numerals;
+
 /// With this many bits for each name, about one in 16 shares its hash by chance.
 const BITS_FOR_A_NAME: usize = 16;
 
@@ -15,6 +17,8 @@ pub(super) struct Names {
     /// Whether some name does not [follow](follows) the one before it. Tables mostly count upward, which proves
     /// their names distinct with no hashing.
     is_unordered: bool,
+    /// Where the sites go by their indices, these stand in for the text.
+    numerals: Option<Numerals>,
 }
 
 /// Whether a name comes after another in the order that sorts whole numbers: by length, and then by bytes.
@@ -29,13 +33,21 @@ impl Names {
         Self { ends: Vec::with_capacity(names), ..Self::default() }
     }
 
+    /// The names `0`, `1` and so on.
+    pub fn numbered(count: usize) -> Self {
+        Self { numerals: Some(Numerals::new(count)), ..Self::default() }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.numerals.as_ref().map_or(self.ends.len(), Numerals::len)
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> &str {
+        if let Some(numerals) = &self.numerals {
+            return numerals.get(index);
+        }
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[index]]
     }
@@ -49,12 +61,25 @@ impl Names {
 
     #[inline(always)]
     pub fn push(&mut self, name: &str) {
+        if self.numerals.is_some() {
+            *self = self.written_out();
+        }
         self.note_order(name);
         self.text.push_str(name);
         self.ends.push(self.text.len());
     }
 
+    #[cold]
+    fn written_out(&self) -> Self {
+        let mut names = Self::with_capacity(self.len());
+        (0..self.len()).for_each(|index| names.push(self.get(index)));
+        names
+    }
+
     pub fn append(&mut self, other: &Self) {
+        if self.numerals.is_some() || other.numerals.is_some() {
+            return (0..other.len()).for_each(|index| self.push(other.get(index)));
+        }
         if !other.ends.is_empty() {
             self.note_order(other.get(0));
         }
@@ -96,6 +121,16 @@ mod tests {
         let mut names = Names::default();
         list.iter().for_each(|name| names.push(name));
         names
+    }
+
+    #[test]
+    fn numbered_names_take_others_after_them() {
+        let mut all = Names::numbered(2);
+        all.push("x");
+        assert_eq!(all.first_repeat(), None);
+        all.append(&Names::numbered(1));
+        assert_eq!((0..all.len()).map(|index| all.get(index)).collect::<Vec<_>>(), ["0", "1", "x", "0"]);
+        assert_eq!(all.first_repeat(), Some(3));
     }
 
     #[test]

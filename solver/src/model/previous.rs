@@ -51,6 +51,14 @@ impl Previous {
         !matches!(self.was(site), Was::Absent) && self.cut(site) != Some(cut)
     }
 
+    /// What the fleet runs now, if that gives every site a cut.
+    pub fn plan(&self) -> Option<Plan> {
+        let cuts = self.groups.iter().map(|was| was.cut().cloned().unwrap_or_default()).collect();
+        let groups = || self.group_of.iter().map(|&group| group as usize);
+        let is_whole = groups().all(|group| self.groups[group].cut().is_some());
+        is_whole.then(|| Plan::new(cuts, groups()).ok())?
+    }
+
     fn was(&self, site: usize) -> &Was {
         &self.groups[self.group_of[site] as usize]
     }

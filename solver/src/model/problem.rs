@@ -1,5 +1,7 @@
 //! An application, its sites and what to minimise.
 
+use std::sync::Arc;
+
 use super::{
     Application, Cut, Edge, NodeId, Previous, Prices, Region, Regions, Sites, SourceRates, required,
     source_rates,
@@ -90,7 +92,7 @@ pub(crate) struct Load {
 /// A validated placement problem.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    application: Application,
+    application: Arc<Application>,
     sites: Sites,
     bandwidth: Option<f64>,
     regions: Regions,
@@ -243,6 +245,11 @@ impl ProblemBuilder {
 impl Problem {
     /// Starts a problem that minimises RU under the sites' memory.
     pub fn builder(application: Application, sites: Sites) -> ProblemBuilder {
+        Self::sharing(application.into(), sites)
+    }
+
+    /// The same as [`builder`](Self::builder), for an application that many problems share.
+    pub fn sharing(application: Arc<Application>, sites: Sites) -> ProblemBuilder {
         ProblemBuilder(Self {
             application,
             sites,
@@ -403,6 +410,12 @@ impl Problem {
         }
     }
 
+    /// The weights of CRU and NRU as they were given, whatever the objective. It is for fogcut's own crates.
+    #[doc(hidden)]
+    pub fn stated_weights(&self) -> [f64; 2] {
+        [self.compute_weight, self.network_weight]
+    }
+
     /// The resource that CRU measures, and that limits a site. Only [`check`](crate::check) knows every limit.
     pub fn resource(&self) -> Resource {
         self.resource
@@ -480,7 +493,7 @@ impl Problem {
 
     /// Whether every operator and site has the figures for a resource.
     pub fn has_figures_for(&self, resource: Resource) -> bool {
-        required::for_resource(self, resource).is_ok()
+        required::has_figures(self, resource)
     }
 
     /// Whether the operators have the speeds that the prices need.

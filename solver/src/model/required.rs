@@ -1,5 +1,7 @@
 //! The figures that a problem must have for its resource, its deadlines and its prices.
 
+use std::fmt::Display;
+
 use super::{Application, Flows, NodeId, Problem, Resource, Sites};
 use crate::Error;
 use crate::limits::Owner;
@@ -22,33 +24,46 @@ fn speeds(
     }
 }
 
-/// Requires what a site's CPU load is worked out from.
-fn cpu(problem: &Problem, needed_by: &str) -> Result<(), Error> {
-    let application = problem.application();
-    speeds(application, |operator| application.largest_cut().contains(operator), needed_by)?;
-    let sites = problem.sites();
-    sites.cores.first_gap().map_or(Ok(()), |site| Err(missing(sites.owner(site), "cores", needed_by)))
+/// An operator or a site, by its index, and the key of a figure that it lacks.
+enum Lack {
+    Operator(usize, &'static str),
+    Site(usize, &'static str),
 }
 
-fn memory(problem: &Problem, needed_by: &str) -> Result<(), Error> {
+fn first_lack(problem: &Problem, resource: Resource) -> Option<Lack> {
     let application = problem.application();
-    let lacks_cost = |&operator: &usize| application.operators()[operator].cost.is_none();
-    if let Some(operator) = application.largest_cut().operators().find(lacks_cost) {
-        return Err(missing(application.owner(NodeId::Operator(operator)), "cost", needed_by));
-    }
     let sites = problem.sites();
-    sites.capacity.first_gap().map_or(Ok(()), |site| Err(missing(sites.owner(site), "capacity", needed_by)))
+    let mut candidates =
+        application.largest_cut().operators().map(|index| (index, &application.operators()[index]));
+    let (operator, operator_key, column, site_key) = match resource {
+        Resource::Memory => {
+            (candidates.find(|(_, each)| each.cost.is_none()), "cost", &sites.capacity, "capacity")
+        }
+        Resource::Cpu => (candidates.find(|(_, each)| each.speed.is_none()), "speed", &sites.cores, "cores"),
+        Resource::Both => {
+            return first_lack(problem, Resource::Memory).or_else(|| first_lack(problem, Resource::Cpu));
+        }
+    };
+    let of_operator = operator.map(|(index, _)| Lack::Operator(index, operator_key));
+    of_operator.or_else(|| Some(Lack::Site(column.first_gap()?, site_key)))
+}
+
+pub(super) fn has_figures(problem: &Problem, resource: Resource) -> bool {
+    first_lack(problem, resource).is_none()
+}
+
+/// Requires what a site's use of a resource is worked out from.
+fn figures(problem: &Problem, resource: Resource, needed_by: impl Display) -> Result<(), Error> {
+    let (owner, key) = match first_lack(problem, resource) {
+        Some(Lack::Operator(index, key)) => (problem.application().owner(NodeId::Operator(index)), key),
+        Some(Lack::Site(index, key)) => (problem.sites().owner(index), key),
+        None => return Ok(()),
+    };
+    Err(missing(owner, key, &needed_by.to_string()))
 }
 
 pub(super) fn for_resource(problem: &Problem, resource: Resource) -> Result<(), Error> {
-    let needed_by = format!("resource = {:?}", resource.name());
-    if resource.includes(Resource::Memory) {
-        memory(problem, &needed_by)?;
-    }
-    if resource.includes(Resource::Cpu) {
-        cpu(problem, &needed_by)?;
-    }
-    Ok(())
+    figures(problem, resource, format_args!("resource = {:?}", resource.name()))
 }
 
 pub(super) fn for_prices(problem: &Problem) -> Result<(), Error> {
@@ -71,7 +86,7 @@ pub(super) fn for_deadlines(problem: &Problem) -> Result<(), Error> {
         let timing = application.timing(sink, has_uplinks);
         speeds(application, |operator| timing.operators.contains(operator), &needed_by)?;
         if timing.operators.operators().any(|operator| application.largest_cut().contains(operator)) {
-            cpu(problem, &needed_by)?;
+            figures(problem, Resource::Cpu, &needed_by)?;
         }
         let lacks_size = |&source: &usize| application.sources()[source].message_size.is_none();
         if let Some(source) = timing.sized_sources.into_iter().find(lacks_size) {

@@ -6,6 +6,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::labels::Labels;
 use super::names::Names;
+use super::site_columns::SiteColumns;
 use super::source_rates::{self, SourceRates};
 use crate::limits::{self, Owner};
 use crate::{Error, Subject};
@@ -127,72 +128,6 @@ impl<'a> Site<'a> {
     }
 }
 
-/// Sites' figures as one slice for each, as a data frame holds them. See [`Sites::from_columns`].
-///
-/// Each field is the [`Site`]'s of that name. An empty slice means that no site has the figure, and NaN that one
-/// site lacks it.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "they are a site's own fields")]
-pub struct SiteColumns<'a> {
-    pub rate: &'a [f64],
-    pub capacity: &'a [f64],
-    pub cores: &'a [f64],
-    pub relative_speed: &'a [f64],
-    pub uplink: &'a [f64],
-    pub delay: &'a [f64],
-}
-
-impl<'a> SiteColumns<'a> {
-    /// A site for each of these rates, with no other figures yet.
-    pub fn new(rate: &'a [f64]) -> Self {
-        Self { rate, ..Self::default() }
-    }
-
-    fn require_equal_lengths(&self) -> Result<(), Error> {
-        let optional = [
-            ("capacity", self.capacity),
-            ("cores", self.cores),
-            ("relative_speed", self.relative_speed),
-            ("uplink", self.uplink),
-            ("delay", self.delay),
-        ];
-        match optional.into_iter().find(|(_, column)| !column.is_empty() && column.len() != self.rate.len()) {
-            Some((key, column)) => Err(self.length_error(key, &column.len().to_string())),
-            None => Ok(()),
-        }
-    }
-
-    fn length_error(&self, key: &'static str, length: &str) -> Error {
-        Owner::WHOLE.error(key, format!("{key} has a length of {length}, and rate of {}", self.rate.len()))
-    }
-
-    /// Whether every figure would pass [`Site::validate`]. It has no early exit, so that it is vectorised.
-    fn are_in_range(&self) -> bool {
-        let all = |column: &[f64], may_be_zero: bool, may_lack: bool| {
-            column.iter().fold(true, |all, &value| {
-                let is_in_range = (limits::SMALLEST..=limits::LARGEST).contains(&value);
-                all & (is_in_range | (may_be_zero & (value == 0.0)) | (may_lack & value.is_nan()))
-            })
-        };
-        all(self.rate, true, false)
-            && [self.capacity, self.cores].iter().all(|column| all(column, true, true))
-            && [self.relative_speed, self.uplink, self.delay].iter().all(|column| all(column, false, true))
-    }
-
-    fn site<'n>(&self, index: usize, name: &'n str) -> Site<'n> {
-        let figure = |column: &[f64]| column.get(index).copied().filter(|value| !value.is_nan());
-        Site {
-            capacity: figure(self.capacity),
-            cores: figure(self.cores),
-            relative_speed: figure(self.relative_speed),
-            uplink: figure(self.uplink),
-            delay: figure(self.delay),
-            ..Site::new(name, self.rate[index])
-        }
-    }
-}
-
 /// A figure that sites may lack. It takes no room until one has it, and infinity marks the gaps.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Column(pub Vec<f64>);
@@ -238,7 +173,7 @@ impl Column {
 }
 
 #[cold]
-fn too_many() -> Error {
+pub(super) fn too_many() -> Error {
     Error::too_large(format!("there are more sites than the limit of {}", limits::SITES))
 }
 
@@ -293,11 +228,7 @@ impl Sites {
         names: impl IntoIterator<Item = impl AsRef<str>>,
         columns: SiteColumns,
     ) -> Result<Self, Error> {
-        columns.require_equal_lengths()?;
-        let count = columns.rate.len();
-        if count > limits::SITES {
-            return Err(too_many());
-        }
+        let count = columns.count()?;
         let mut listed = Names::with_capacity(count);
         let mut are_usable = true;
         for name in names.into_iter().take(count + 1) {
@@ -310,19 +241,61 @@ impl Sites {
         if listed.len() > count {
             return Err(columns.length_error("name", &format!("more than {count}")));
         }
-        if !(are_usable && columns.are_in_range()) {
-            (0..count).try_for_each(|index| columns.site(index, listed.get(index)).validate(index))?;
-        }
-        Ok(Self {
-            names: listed,
+        Self::named(listed, are_usable, columns)
+    }
+
+    /// A list from a column for each figure, in which each site's name is its index: `0`, `1` and so on.
+    ///
+    /// # Errors
+    /// As for [`from_columns`](Self::from_columns).
+    pub fn numbered(columns: SiteColumns) -> Result<Self, Error> {
+        Self::named(Names::numbered(columns.count()?), true, columns)
+    }
+
+    fn named(names: Names, are_names_usable: bool, columns: SiteColumns) -> Result<Self, Error> {
+        let mut sites = Self {
+            names,
             rate: columns.rate.iter().map(|rate| rate + 0.0).collect(),
             capacity: Column::of(columns.capacity),
             cores: Column::of(columns.cores),
             relative_speed: Column::of(columns.relative_speed),
             uplink: Column::of(columns.uplink),
             delay: Column::of(columns.delay),
+            price_per_gb: Column::of(columns.price_per_gb),
             ..Self::default()
-        })
+        };
+        let are_rows_whole = sites.take_source_rates(columns);
+        for (site, &tags) in columns.has.iter().enumerate() {
+            sites.tags.push(site, Some(tags).filter(|tags| !tags.is_empty()));
+        }
+        for (site, &region) in columns.region.iter().enumerate() {
+            sites.regions.push(site, region);
+        }
+        let are_tags_usable =
+            sites.tags.by_number().flatten().all(|tags| Owner::WHOLE.has_usable_tags("has", tags).is_ok());
+        // Only if something is wrong is each site looked at, to say what.
+        if !(are_names_usable && are_rows_whole && are_tags_usable && columns.are_in_range(&sites.rate)) {
+            (0..sites.len()).try_for_each(|index| columns.site(index, sites.name(index)).validate(index))?;
+        }
+        Ok(sites)
+    }
+
+    /// Stores the columns' rates for each source, and their sums. It says whether no site lacks just some of them.
+    fn take_source_rates(&mut self, columns: SiteColumns) -> bool {
+        if columns.rates.iter().all(|rate| rate.is_nan()) {
+            return true;
+        }
+        let sources = columns.sources();
+        self.source_rates =
+            SourceRates::from_rows(sources, columns.rates.iter().map(|rate| rate + 0.0).collect());
+        let mut are_whole = true;
+        for (site, total) in self.rate.iter_mut().enumerate() {
+            if let Some(row) = columns.rates_of(site, sources) {
+                *total = source_rates::total(row);
+                are_whole &= !row.iter().any(|rate| rate.is_nan());
+            }
+        }
+        are_whole
     }
 
     /// Adds a site.
@@ -410,6 +383,27 @@ impl Sites {
     /// Each site's bytes a second, in order.
     pub fn rates(&self) -> &[f64] {
         &self.rate
+    }
+
+    /// The figures that sites may lack, as they are stored: infinity marks a gap. It is for fogcut's own crates.
+    #[doc(hidden)]
+    pub fn stored(&self) -> SiteColumns<'_> {
+        SiteColumns {
+            capacity: &self.capacity.0,
+            cores: &self.cores.0,
+            relative_speed: &self.relative_speed.0,
+            uplink: &self.uplink.0,
+            delay: &self.delay.0,
+            price_per_gb: &self.price_per_gb.0,
+            ..SiteColumns::new(&self.rate)
+        }
+    }
+
+    /// The first site with each different list of hardware, in order.
+    pub fn first_with_each_hardware(&self) -> impl Iterator<Item = Site<'_>> {
+        let mut is_seen = vec![false; self.tags.by_number().count()];
+        let is_first = move |&site: &usize| !std::mem::replace(&mut is_seen[self.tags.number(site)], true);
+        (0..self.len()).filter(is_first).map(|site| self.at(site))
     }
 
     /// The site at that index.

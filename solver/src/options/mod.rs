@@ -19,6 +19,7 @@ mod menu;
 mod paths;
 #[cfg(feature = "bench")]
 mod probe;
+mod score;
 mod store;
 
 pub(crate) use classes::OptionClasses;
@@ -29,6 +30,7 @@ pub(crate) use listing::{Effort, list_cuts};
 pub(crate) use measure::Measure;
 #[cfg(feature = "bench")]
 pub use probe::FullPass;
+pub use score::Score;
 pub use store::{SiteOption, SiteOptions};
 
 use crate::cuts::Halt;
