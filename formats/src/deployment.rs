@@ -78,6 +78,14 @@ pub fn parse_deployment(path: impl AsRef<Path>, text: &str) -> Result<Deployment
     DeploymentFile::parse(Text::new(path, text))
 }
 
+/// A deployment file's keys from a program's values, as JSON.
+///
+/// # Errors
+/// As for [`read_deployment`].
+pub fn deployment_of_values(json: String) -> Result<DeploymentFile, Error> {
+    DeploymentFile::parse(Text::of_values("deployment", json))
+}
+
 impl DeploymentFile {
     fn parse(text: Text) -> Result<Self, Error> {
         let file: Shape = text.parse_versioned(FileKind::Deployment, |file: &Shape| file.format).map_err(|error| {

@@ -34,6 +34,8 @@ pub mod files;
 pub mod import;
 mod knapsack;
 pub mod limits;
+#[doc(hidden)]
+pub mod memory;
 mod number;
 mod plan;
 mod printing;

@@ -3,7 +3,7 @@
 use fogcut_words::quoted;
 
 /// Which mark comes before the decimals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub(crate) enum Decimal {
     Point,
     Comma,

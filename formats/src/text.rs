@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_path_to_error::{Segment, Track};
+use serde_path_to_error::{Path as KeyPath, Segment, Track};
 use serde_value::{DeserializerError, Value};
 
 use crate::files::{has_extension, read_text, tidied};
 use crate::value::unknown;
-use crate::{Error, FileKind, limits};
+use crate::{Error, FileKind, limits, memory};
 
 const MOST_MESSAGE_CHARACTERS: usize = 600;
+const MOST_KEY_CHARACTERS: usize = 60;
 
 /// A step on the way from the top of a document to a value.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,8 @@ pub(crate) struct Text {
     pub path: PathBuf,
     pub text: String,
     json: bool,
+    /// Whether it only carries a program's values. Nobody sees its lines, so an error gives the keys that lead to the fault.
+    is_unseen: bool,
 }
 
 impl Text {
@@ -37,7 +40,12 @@ impl Text {
     }
 
     fn of(path: &Path, text: String) -> Self {
-        Self { json: has_extension(path, "json"), path: path.to_owned(), text }
+        Self { json: has_extension(path, "json"), path: path.to_owned(), text, is_unseen: false }
+    }
+
+    /// A program's values, as JSON. Errors call them by `what` they are.
+    pub fn of_values(what: &str, json: String) -> Self {
+        Self { is_unseen: true, ..Self::json(&memory::label(what), json) }
     }
 
     pub fn read(path: &Path) -> Result<Self, Error> {
@@ -71,8 +79,9 @@ impl Text {
             format: Option<u64>,
         }
         let parsed = self.parse::<T>().map_err(|mut error| {
-            error.message = self.unknown_key::<T>().unwrap_or(error.message);
-            error
+            let Some(path) = self.path_to_fault::<T>() else { return error };
+            error.message = unknown_key::<T>(&path).unwrap_or(error.message);
+            if self.is_unseen { self.error_at(&steps(&path), error.message) } else { error }
         });
         // A newer file may well fail to parse, and its version is the better explanation.
         let version = match &parsed {
@@ -89,26 +98,16 @@ impl Text {
         self.run(PhantomData::<T>).map_err(|fault| self.error(in_our_terms(&fault.message), fault.offset))
     }
 
-    /// The message for a key that `T` does not have, if that is why the text cannot be read as one.
-    fn unknown_key<T: DeserializeOwned>(&self) -> Option<String> {
+    /// Where the text cannot be read as a `T`.
+    fn path_to_fault<T: DeserializeOwned>(&self) -> Option<KeyPath> {
         let mut track = Track::new();
         self.run(Tracked::<T>(&mut track, PhantomData)).err()?;
-        // The parsers turn every error into text. A document of just the path to the fault gives it as data.
-        let path = track.path();
-        let just_the_path = path.iter().rev().fold(Value::Unit, |inner, segment| match segment {
-            Segment::Seq { .. } => Value::Seq(vec![inner]),
-            Segment::Map { key } => Value::Map([(Value::String(key.clone()), inner)].into()),
-            Segment::Enum { .. } | Segment::Unknown => inner,
-        });
-        let Err(DeserializerError::UnknownField(key, known)) = just_the_path.deserialize_into::<T>() else {
-            return None;
-        };
-        Some(unknown("key", &key, known))
+        Some(track.path())
     }
 
     fn error(&self, message: impl fmt::Display, offset: Option<usize>) -> Error {
         let error = Error::new(&self.path, message);
-        match offset {
+        match offset.filter(|_| !self.is_unseen) {
             Some(offset) => error.at(&self.text, offset),
             None => error,
         }
@@ -116,6 +115,9 @@ impl Text {
 
     /// An error at the value that `path` leads to, or else at the nearest one on the way.
     pub fn error_at(&self, path: &[Step], message: impl fmt::Display) -> Error {
+        if self.is_unseen && !path.is_empty() {
+            return self.error(format!("{}: {message}", spelled(path)), None);
+        }
         let offset_of = |steps: usize| self.run(Seek(&path[..steps])).err()?.offset;
         self.error(message, (1..=path.len()).rev().find_map(offset_of))
     }
@@ -150,6 +152,37 @@ impl Text {
         let place = format!(" at line {} column {}", error.line(), error.column());
         Fault { message: error.to_string().trim_end_matches(&place).to_owned(), offset: Some(offset) }
     }
+}
+
+/// The message for a key that `T` does not have, if that is the fault at the end of the path.
+fn unknown_key<T: DeserializeOwned>(path: &KeyPath) -> Option<String> {
+    // The parsers turn every error into text. A document of just the path to the fault gives it as data.
+    let just_the_path = steps(path).iter().rev().fold(Value::Unit, |inner, step| match *step {
+        Step::Index(_) => Value::Seq(vec![inner]),
+        Step::Key(key) => Value::Map([(Value::String(key.into()), inner)].into()),
+    });
+    let Err(DeserializerError::UnknownField(key, known)) = just_the_path.deserialize_into::<T>() else {
+        return None;
+    };
+    Some(unknown("key", &key, known))
+}
+
+fn steps(path: &KeyPath) -> Vec<Step<'_>> {
+    let steps = path.iter().filter_map(|segment| match segment {
+        Segment::Seq { index } => Some(Step::Index(*index)),
+        Segment::Map { key } => Some(Step::Key(key)),
+        Segment::Enum { .. } | Segment::Unknown => None,
+    });
+    steps.collect()
+}
+
+/// A path such as `operators[2].cost`.
+fn spelled(path: &[Step]) -> String {
+    let step = |step: &Step| match *step {
+        Step::Key(key) => format!(".{}", key.chars().take(MOST_KEY_CHARACTERS).collect::<String>()),
+        Step::Index(index) => format!("[{index}]"),
+    };
+    path.iter().map(step).collect::<String>().trim_start_matches('.').to_owned()
 }
 
 /// Why a parser stopped, and at which byte.

@@ -18,6 +18,15 @@ pub fn write_changes(
     changes: &[Change],
     gone: &[String],
 ) -> io::Result<()> {
+    write_csv(&mut out, change_rows(problem, changes, gone))
+}
+
+/// The rows that [`write_changes`] writes, header first.
+pub fn change_rows(
+    problem: &Problem,
+    changes: &[Change],
+    gone: &[String],
+) -> impl Iterator<Item = [String; 4]> {
     let changed = changes.iter().flat_map(|change| {
         let [stop, start] =
             [&change.stop, &change.start].map(|cut| problem.application().names(cut).join("; "));
@@ -25,5 +34,5 @@ pub fn write_changes(
         names.map(move |name| [name, change.kind.name(), &stop, &start].map(String::from))
     });
     let gone = gone.iter().map(|name| [name, "gone", "", ""].map(String::from));
-    write_csv(&mut out, std::iter::once(HEADER.map(String::from)).chain(changed).chain(gone))
+    std::iter::once(HEADER.map(String::from)).chain(changed).chain(gone)
 }

@@ -11,11 +11,11 @@
 //! ```
 
 mod caps;
-mod changes;
+pub(crate) mod changes;
 mod deploy;
 mod generate;
 mod knapsack;
-mod per_site;
+pub(crate) mod per_site;
 mod replay;
 mod sweep;
 mod testbed;

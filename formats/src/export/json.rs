@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use fogcut_solver::{Cut, FrontierCut, Problem, Site, SiteOptions, site_options};
 
 use crate::problem::shape::{CutEntry, FrontierEntry, OptionEntry, ProblemShape, SiteEntry};
-use crate::value::{Count, Pairs, Price, Rate, Ratio, Size, Time};
+use crate::value::{Pairs, Rate};
 use crate::{Draft, version};
 
 /// Writes a problem as JSON in bare numbers, with its [`frontier`](fogcut_solver::frontier) and each site's
@@ -40,7 +40,7 @@ pub fn write_json(out: impl Write, problem: &Problem, frontier: &[FrontierCut]) 
             rate: Some(Rate(site.rate)),
             compute_price: Some(compute_price),
             traffic_price: Some(traffic_price),
-            ..without_load(site)
+            ..SiteEntry::without_load(site)
         }
     })
 }
@@ -70,27 +70,16 @@ pub fn write_json_with_options(
                 .map(|each| OptionEntry { cut: each.cut, cost: each.cost, traffic: each.traffic })
                 .collect()
         };
-        SiteEntry { rates: Some(Pairs(rates.collect())), options: options.map(own), ..without_load(site) }
+        SiteEntry {
+            rates: Some(Pairs(rates.collect())),
+            options: options.map(own),
+            ..SiteEntry::without_load(site)
+        }
     })
 }
 
 fn names(problem: &Problem, cut: &Cut) -> Vec<String> {
     problem.application().names(cut).into_iter().map(str::to_owned).collect()
-}
-
-fn without_load(site: Site) -> SiteEntry {
-    SiteEntry {
-        name: site.name.into(),
-        capacity: site.capacity.map(Size),
-        cores: site.cores.map(Count),
-        relative_speed: site.relative_speed.map(Ratio),
-        uplink: site.uplink.map(Rate),
-        delay: site.delay.map(Time),
-        has: (!site.has.is_empty()).then(|| site.has.iter().map(|tag| tag.as_str().into()).collect()),
-        region: site.region.map(Into::into),
-        price_per_gb: site.price_per_gb.map(Price),
-        ..SiteEntry::default()
-    }
 }
 
 /// Writes the sites one at a time, after the rest of the file.

@@ -3,18 +3,19 @@
 mod read;
 mod regions;
 mod unfit;
+mod uses;
 mod verify;
 mod write;
 
 use fogcut_solver::Status;
 #[cfg(test)]
 pub(crate) use read::PlanShape;
-pub use read::{Mismatch, PlanFile, PreviousPlan, parse_plan, read_plan};
+pub use read::{Mismatch, PlanFile, PreviousPlan, parse_plan, plan_of_values, read_plan};
 pub use regions::RegionUse;
 use serde::{Deserialize, Serialize};
 pub use unfit::UnfitEntry;
 pub use verify::Verification;
-pub use write::{Provenance, write_bare_plan, write_plan};
+pub use write::{Provenance, claims_of, previous_as_json, write_bare_plan, write_plan};
 
 /// How long each part of a run took.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -83,6 +83,14 @@ pub fn parse_plan(path: impl AsRef<Path>, text: &str) -> Result<PlanFile, Error>
     PlanFile::parse(&Text::new(path, text).into_json())
 }
 
+/// A plan file's keys from a program's values, as JSON.
+///
+/// # Errors
+/// As for [`read_plan`].
+pub fn plan_of_values(json: String) -> Result<PlanFile, Error> {
+    PlanFile::parse(&Text::of_values("plan", json))
+}
+
 impl PlanFile {
     fn parse(text: &Text) -> Result<Self, Error> {
         let PlanShape { claims, placements } =

@@ -142,13 +142,14 @@ impl Claims {
     }
 
     /// The lower bound of a file that does not claim to be optimal.
+    #[doc(hidden)]
     pub fn claimed_lower_bound(&self) -> Option<f64> {
         self.lower_bound.filter(|_| !self.has_status(Status::Optimal))
     }
 
     /// The objective that the file says no plan is below.
     fn claimed_bound(&self, figures: &Figures) -> Option<f64> {
-        if self.has_status(Status::Optimal) { Some(figures.objective_value) } else { self.lower_bound }
+        self.claimed_lower_bound().or(self.has_status(Status::Optimal).then_some(figures.objective_value))
     }
 
     /// Under other settings the figures are bound to differ, so then only the settings are named.

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use fogcut_solver::{Baseline, Error, Outcome, Plan, Problem};
+use fogcut_solver::{Baseline, Cut, Error, Outcome, Plan, Problem};
+use hashbrown::HashMap;
 
 use super::{Claims, RegionUse, Seconds, UnfitEntry};
 use crate::version;
@@ -65,6 +66,39 @@ impl Claims {
             seconds: None,
         }
     }
+}
+
+/// What a plan file would say of an outcome, beside its placements.
+pub fn claims_of(problem: &Problem, algorithm: &str, outcome: &Outcome) -> Claims {
+    let solve = Some(outcome.solve_time.as_secs_f64());
+    let check = Some(outcome.check_time.as_secs_f64());
+    Claims {
+        seconds: Some(Seconds { solve, check, ..Seconds::default() }),
+        ..Claims::of(problem, algorithm, outcome)
+    }
+}
+
+/// A plan file from which [`PlanFile::previous`](crate::PlanFile::previous) gives a problem's previous cuts again.
+pub fn previous_as_json(problem: &Problem) -> Option<String> {
+    /// No operator has this name, so it stands for a cut that the application no longer has.
+    const GONE: &str = "";
+    let previous = problem.previous()?;
+    let application = problem.application();
+    let mut sites_of = HashMap::<_, Vec<&str>>::new();
+    for site in 0..problem.sites().len() {
+        let cut = previous.cut(site);
+        let is_new = cut.is_none() && !previous.is_move(site, application.smallest_cut());
+        if !is_new {
+            sites_of.entry(cut).or_default().push(problem.sites().name(site));
+        }
+    }
+    let mut placements: Vec<_> = sites_of.into_iter().collect();
+    placements.sort_by_key(|(_, sites)| sites[0]);
+    let placement = |(cut, sites): (Option<&Cut>, Vec<&str>)| serde_json::json!({ "fog": cut.map_or(vec![GONE], |cut| application.names(cut)), "sites": sites });
+    Some(
+        serde_json::json!({ "placements": Vec::from_iter(placements.into_iter().map(placement)) })
+            .to_string(),
+    )
 }
 
 /// Writes the outcome of solving a problem as a plan file.

@@ -62,6 +62,9 @@ impl Key {
         Self::Region,
     ];
 
+    /// Those whose columns only some problems read.
+    pub const OPTIONAL: [Self; 3] = [Self::Has, Self::PricePerGb, Self::Region];
+
     /// Its spelling, what it measures, and words that people head it with. Those only ever prompt a suggestion.
     fn facts(self) -> (&'static str, Dimension, &'static [&'static str]) {
         match self {
@@ -215,6 +218,22 @@ pub struct ColumnMap {
 }
 
 impl ColumnMap {
+    /// The map of just one key.
+    ///
+    /// # Errors
+    /// A site has no such key.
+    pub fn of_pair(key: &str, heading: &str) -> Result<Self, ParseError> {
+        let mut map = Self::default();
+        if let Some(source) = after_source_prefix(key) {
+            map.by_source.insert(source.to_owned(), heading.trim().to_owned());
+            return Ok(map);
+        }
+        let key = by_name("key", &key.to_lowercase(), &Key::ALL, Key::name)
+            .map_err(|cause| ParseError(format!("{cause} (one source's rate is {SOURCE_PREFIX}SOURCE)")))?;
+        map.set(key, heading.trim());
+        Ok(map)
+    }
+
     /// Adds the headings of another map, which take the place of this one's.
     pub fn merge(&mut self, other: &Self) {
         for (key, heading) in other.entries() {
@@ -282,6 +301,13 @@ impl ColumnMap {
         (*self != Self::default()).then_some(columns)
     }
 
+    /// Whether a heading stands for some key, or for a source's rate.
+    pub(super) fn knows(&self, heading: &str) -> bool {
+        Key::ALL.into_iter().any(|key| key.unit_in(heading, self).is_some())
+            || after_source_prefix(heading).is_some()
+            || self.sources().any(|(_, wanted)| Key::Rate.unit_under(heading, wanted).is_some())
+    }
+
     pub(super) fn heading(&self, key: Key) -> Option<&str> {
         self.by_key[key as usize].as_deref()
     }
@@ -320,14 +346,7 @@ impl FromStr for ColumnMap {
         }
         let mut map = Self::default();
         for (key, heading) in pairs {
-            if let Some(source) = after_source_prefix(key) {
-                map.by_source.insert(source.to_owned(), heading.trim().to_owned());
-                continue;
-            }
-            let key = by_name("key", &key.to_lowercase(), &Key::ALL, Key::name).map_err(|cause| {
-                ParseError(format!("{cause} (one source's rate is {SOURCE_PREFIX}SOURCE)"))
-            })?;
-            map.set(key, heading.trim());
+            map.merge(&Self::of_pair(key, &heading)?);
         }
         Ok(map)
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use fogcut_solver::{Application, NodeId, Objective, Problem};
 use fogcut_words::{quoted, show_size, some_of, suggestion};
-use hashbrown::HashSet;
 
 use super::loads::Loads;
 use super::shape::ProblemShape;
@@ -16,8 +15,7 @@ const TINY_SECONDS: f64 = 1e-3;
 const NEGATIONS: [&str; 6] = ["no", "not", "non", "without", "kein", "sans"];
 
 pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads) -> Vec<String> {
-    let mut warnings = Vec::from_iter(inherited_sizes(problem.application()));
-    warnings.extend(doubtful_hardware(problem));
+    let mut warnings = doubtful_hardware(problem);
     warnings.extend(empty_regions(problem));
     if problem.objective() == Objective::Cost {
         warnings.extend(missing_prices(file, problem));
@@ -50,13 +48,12 @@ fn missing_prices(file: &ProblemShape, problem: &Problem) -> Option<String> {
     if is_free && sites().all(|site| site.price_per_gb.is_none_or(|price| price == 0.0)) {
         return Some("every plan costs 0: give a price_per_gb, a cloud_core_hour or a site_core_hour".into());
     }
-    if file.price_per_gb.is_some() || sites().all(|site| site.price_per_gb.is_none()) {
+    let is_any_unpriced = problem.sites().stored().price_per_gb.iter().any(|price| price.is_infinite());
+    if file.price_per_gb.is_some() || !is_any_unpriced {
         return None;
     }
     let unpriced = some_of(sites().filter(|site| site.price_per_gb.is_none()).map(|site| site.name));
-    (!unpriced.is_empty()).then(|| {
-        format!("sending is free at {unpriced}, since neither they nor the problem have a price_per_gb")
-    })
+    Some(format!("sending is free at {unpriced}, since neither they nor the problem have a price_per_gb"))
 }
 
 fn forgotten_units(problem: &Problem, loads: &Loads) -> Vec<String> {
@@ -91,7 +88,7 @@ fn forgotten_units(problem: &Problem, loads: &Loads) -> Vec<String> {
 
 /// The operators upstream of a deadline that give no size for their messages. An operator often changes that size a
 /// great deal, as a detector does that turns an image into a label.
-fn inherited_sizes(application: &Application) -> Option<String> {
+pub(super) fn inherited_sizes(application: &Application) -> Option<String> {
     let has_deadline =
         |node: NodeId| matches!(node, NodeId::Sink(sink) if application.sinks()[sink].deadline.is_some());
     let mut is_timed = vec![false; application.operators().len()];
@@ -132,10 +129,9 @@ fn doubtful_hardware(problem: &Problem) -> Vec<String> {
     if needs.is_empty() {
         return Vec::new();
     }
-    let mut lists = HashSet::new();
     let mut tags = BTreeSet::new();
     let mut first_doubt = None;
-    for site in problem.sites().iter().filter(|site| lists.insert(site.has)) {
+    for site in problem.sites().first_with_each_hardware() {
         let own: Vec<String> = site.has.iter().map(|tag| tag.to_ascii_lowercase()).collect();
         first_doubt = first_doubt.or_else(|| Some((site, doubt(&own, &needs)?)));
         tags.extend(own);

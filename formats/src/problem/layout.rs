@@ -1,11 +1,13 @@
 //! Finds the column for each key of a site, and suggests a mapping where some are missing.
 
+use fogcut_solver::Objective;
 use fogcut_words::some_of;
 
 use super::columns::{ColumnMap, Key, after_source_prefix};
+use super::shape::ProblemShape;
 use super::source_columns::{self, SourceColumn, no_such_heading, repeated};
 use crate::table::{Row, trimmed};
-use crate::units;
+use crate::{units, version};
 
 /// Only so many of a row's cells are compared with the keys.
 const MOST_CELLS: usize = 1000;
@@ -48,6 +50,26 @@ pub(super) struct Wanted {
     pub knows_source_rates: bool,
 }
 
+impl Wanted {
+    pub fn by(file: &ProblemShape) -> Self {
+        Self {
+            has: file.operators.iter().any(|operator| operator.needs.is_some()),
+            price_per_gb: file.has_prices() || file.objective.is_some_and(|name| name.0 == Objective::Cost),
+            region: file.regions.as_ref().is_some_and(|regions| !regions.is_empty()),
+            sources: file.sources.iter().map(|source| source.name.0.clone()).collect(),
+            knows_source_rates: file.format.unwrap_or(version::FIRST).max(file.oldest_format())
+                > version::FIRST,
+        }
+    }
+
+    /// Whether a column that is headed by that key is read.
+    pub fn includes(&self, key: Key) -> bool {
+        let optional =
+            [(Key::Has, self.has), (Key::PricePerGb, self.price_per_gb), (Key::Region, self.region)];
+        !optional.contains(&(key, false))
+    }
+}
+
 /// Where each key is, and the unit in its heading.
 pub(super) struct Layout {
     places: [Option<(usize, String)>; Key::ALL.len()],
@@ -61,14 +83,7 @@ impl Layout {
             mapping.entries().any(|(key, _)| key.unit_in(heading, mapping).is_some())
                 || mapping.sources().any(|(_, wanted)| Key::Rate.unit_under(heading, wanted).is_some())
         };
-        let is_read = |&key: &Key| {
-            let optional = [
-                (Key::Has, wanted.has),
-                (Key::PricePerGb, wanted.price_per_gb),
-                (Key::Region, wanted.region),
-            ];
-            !optional.contains(&(key, false)) || mapping.heading(key).is_some()
-        };
+        let is_read = |&key: &Key| wanted.includes(key) || mapping.heading(key).is_some();
         for key in Key::ALL.into_iter().filter(is_read) {
             let wanted = mapping.heading(key);
             let mut found = header.iter().enumerate().filter_map(|(column, heading)| {

@@ -1,14 +1,16 @@
 //! Rates in bytes, in messages or as a count of devices.
 
+use fogcut_solver::Source;
 use fogcut_words::quoted;
+use serde::{Deserialize, Serialize};
 
 use super::shape::ProblemShape;
 use crate::number::Decimal;
 use crate::units::{self, Dimension};
 use crate::value::plain;
 
-/// How a file states its sites' load. A trace for it is read the same way.
-#[derive(Clone, Debug, Default)]
+/// How a file states its sites' load. A trace for it is read the same way. It also notes what was left unread.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Loads {
     pub device_rate: Option<f64>,
     message_size: Option<f64>,
@@ -20,6 +22,8 @@ pub(crate) struct Loads {
     pub source_sizes: Vec<Option<f64>>,
     /// Whether any source's column counts messages.
     pub sources_count_messages: bool,
+    /// The keys that the table has a column for, and that the problem had no use for.
+    pub unread_keys: Vec<String>,
 }
 
 impl Loads {
@@ -34,6 +38,14 @@ impl Loads {
                 .iter()
                 .map(|source| plain(source.message_size.or(file.message_size)))
                 .collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_sources(sources: &[Source]) -> Self {
+        Self {
+            sources: sources.iter().map(|source| source.name.clone()).collect(),
+            source_sizes: sources.iter().map(|source| source.message_size).collect(),
             ..Self::default()
         }
     }

@@ -1,12 +1,16 @@
 //! Problem files: their shape, reading, warnings and writing.
 
 mod columns;
+mod document;
 mod fleet_warnings;
+mod frame;
 pub(crate) mod graph;
 mod inline_sites;
+mod keyed;
 mod layout;
 mod loads;
 mod read;
+mod restate;
 pub(crate) mod shape;
 mod site_rows;
 mod site_table;
@@ -17,6 +21,8 @@ mod write;
 
 pub use columns::ColumnMap;
 pub(crate) use columns::split_rate_heading;
+pub use document::{Document, SitesFrom};
+pub use frame::{Cells, Frame};
 pub(crate) use loads::Loads;
 pub use read::{
     Overrides, ProblemFile, parse_problem, read_application, read_problem, read_problem_with, read_sites,

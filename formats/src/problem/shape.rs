@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fogcut_solver::{Objective, Region, Resource};
+use fogcut_solver::{Objective, Region, Resource, Site};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
@@ -205,6 +205,23 @@ pub(crate) struct SiteEntry {
     pub traffic_price: Option<f64>,
     /// Written for outside solvers, and worked out afresh on reading.
     pub options: Option<Vec<OptionEntry>>,
+}
+
+impl SiteEntry {
+    pub fn without_load(site: Site) -> Self {
+        Self {
+            name: site.name.into(),
+            capacity: site.capacity.map(Size),
+            cores: site.cores.map(Count),
+            relative_speed: site.relative_speed.map(Ratio),
+            uplink: site.uplink.map(Rate),
+            delay: site.delay.map(Time),
+            has: (!site.has.is_empty()).then(|| site.has.iter().map(|tag| tag.as_str().into()).collect()),
+            region: site.region.map(Into::into),
+            price_per_gb: site.price_per_gb.map(Price),
+            ..Self::default()
+        }
+    }
 }
 
 /// The operators that a site may run.

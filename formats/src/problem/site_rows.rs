@@ -18,7 +18,7 @@ const NO_NAME: &str = "(no name)";
 const MOST_THREADS: usize = 16;
 
 /// A row's total may be off the sum of its sources by this part, since sheets show rounded figures.
-const TOTAL_TOLERANCE: f64 = 1e-3;
+pub(super) const TOTAL_TOLERANCE: f64 = 1e-3;
 
 /// A column of numbers.
 #[derive(Clone)]
@@ -160,9 +160,7 @@ impl<'a> SiteRows<'a> {
 
     fn read_piece(&self, piece: &mut Table) -> Result<Self, Error> {
         let has_fleet_keys = !self.by_source.is_empty()
-            || [Key::Has, Key::PricePerGb, Key::Region]
-                .into_iter()
-                .any(|key| self.layout.column(key).is_some());
+            || Key::OPTIONAL.into_iter().any(|key| self.layout.column(key).is_some());
         if !has_fleet_keys && let Some(grid) = piece.grid() {
             match self.clone().read_by_column(piece, grid) {
                 Some(rows) => return Ok(rows),
@@ -304,6 +302,10 @@ impl<'a> SiteRows<'a> {
     }
 }
 
+pub(super) fn tags_in(cell: &str) -> Vec<String> {
+    cell.split(is_tag_separator).filter(|tag| !tag.is_empty()).map(str::to_owned).collect()
+}
+
 /// Splits cells into hardware tags. Many sites have the same, so it remembers the last.
 #[derive(Default)]
 struct Tags {
@@ -315,8 +317,7 @@ impl Tags {
     fn of(&mut self, cell: &str) -> &[String] {
         if cell != self.cell {
             cell.clone_into(&mut self.cell);
-            self.tags =
-                cell.split(is_tag_separator).filter(|tag| !tag.is_empty()).map(str::to_owned).collect();
+            self.tags = tags_in(cell);
         }
         &self.tags
     }
@@ -324,14 +325,14 @@ impl Tags {
 
 /// Tells which names are a summary's. Sites are mostly numbered, so it remembers the last name but for its number.
 #[derive(Default)]
-struct Labels {
+pub(super) struct Labels {
     stem: String,
     is_summary: bool,
 }
 
 impl Labels {
     #[inline]
-    fn is_summary(&mut self, name: &str) -> bool {
+    pub fn is_summary(&mut self, name: &str) -> bool {
         // Such short texts are compared sooner here than by a call to the C library.
         let (start, number) = name.as_bytes().split_at(self.stem.len().min(name.len()));
         let are_digits = number.iter().fold(true, |all, byte| all & byte.is_ascii_digit());

@@ -3,17 +3,18 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use fogcut_solver::{Objective, Resource, Site, Sites};
-use fogcut_words::{quoted, some_of};
+use fogcut_solver::{Resource, Site, Sites};
+use fogcut_words::{count, quoted, some_of};
 
 use super::columns::{ColumnMap, Key, SOURCE_PREFIX, after_source_prefix};
+use super::frame::Frame;
 use super::layout::{self, Layout, Remedy, Wanted};
 use super::loads::Loads;
 use super::shape::ProblemShape;
 use super::site_rows::{self, SiteRows};
 use super::summaries::{self, Summaries};
 use crate::table::{Table, TableOptions, looks_like_number};
-use crate::{Error, limits, units, version};
+use crate::{Error, limits, units};
 
 /// How many rows are read to tell a column of figures from one of text.
 const SAMPLE_ROWS: usize = 20;
@@ -27,8 +28,25 @@ pub(super) struct SiteList {
     pub skipped_rows: Vec<usize>,
 }
 
+/// Where a table of sites is.
+#[derive(Clone, Copy)]
+pub(super) enum Origin<'a> {
+    File(&'a Path),
+    Frame(&'a Frame<'a>),
+}
+
+impl<'a> Origin<'a> {
+    /// What errors call it.
+    fn path(self) -> &'a Path {
+        match self {
+            Self::File(path) => path,
+            Self::Frame(_) => Path::new(Frame::LABEL),
+        }
+    }
+}
+
 pub(super) struct SiteTable<'a> {
-    path: &'a Path,
+    origin: Origin<'a>,
     file: &'a ProblemShape,
     table: Table,
     layout: Layout,
@@ -38,6 +56,10 @@ pub(super) struct SiteTable<'a> {
 
 impl<'a> SiteTable<'a> {
     pub fn open(path: &'a Path, file: &'a ProblemShape) -> Result<Self, Error> {
+        Self::at(Origin::File(path), file)
+    }
+
+    pub fn at(origin: Origin<'a>, file: &'a ProblemShape) -> Result<Self, Error> {
         let columns = ColumnMap::of(file.columns.as_ref());
         let options = TableOptions {
             limit: limits::TABLE_BYTES,
@@ -45,17 +67,17 @@ impl<'a> SiteTable<'a> {
             sheet: file.sheet.as_ref().map(|name| name.0.as_str()),
             sheet_flag: "--sheet, or the problem's key sheet",
         };
-        let table = Table::open(path, options, &|row| layout::likeness(row, &columns))?;
-        let wanted = Wanted {
-            has: file.operators.iter().any(|operator| operator.needs.is_some()),
-            price_per_gb: file.has_prices() || file.objective.is_some_and(|name| name.0 == Objective::Cost),
-            region: file.regions.as_ref().is_some_and(|regions| !regions.is_empty()),
-            sources: file.sources.iter().map(|source| source.name.0.clone()).collect(),
-            knows_source_rates: file.format.unwrap_or(version::FIRST).max(file.oldest_format())
-                > version::FIRST,
+        let mut wanted = Wanted::by(file);
+        let table = match origin {
+            Origin::File(path) => Table::open(path, options, &|row| layout::likeness(row, &columns))?,
+            Origin::Frame(frame) => {
+                // No frame is older than the rates for each source.
+                wanted.knows_source_rates = true;
+                Table::of_rows(origin.path(), frame.rows(&columns), options)?
+            }
         };
         let layout = Layout::new(&table.header, &columns, &wanted).map_err(|cause| table.error(cause))?;
-        Ok(Self { path, file, table, layout, columns, threads: None })
+        Ok(Self { origin, file, table, layout, columns, threads: None })
     }
 
     /// Sets how many threads may read it, in place of one for each core.
@@ -120,23 +142,42 @@ impl<'a> SiteTable<'a> {
         self.warn_of_skipped_cells();
 
         let rows = SiteRows::new(&mut self.table, &self.layout, loads)?;
-        let SiteRows { sites, loads, labelled, unnamed, .. } = rows.read(&mut self.table, self.threads)?;
+        let SiteRows { sites, mut loads, labelled, unnamed, .. } =
+            rows.read(&mut self.table, self.threads)?;
         if sites.is_empty() {
             return Err(self.table.file_error("there are no sites below the header"));
         }
+        if let Origin::Frame(frame) = self.origin
+            && sites.len() < frame.len
+        {
+            let rows = count(frame.len - sites.len(), "row");
+            return Err(self.table.file_error(format!("drop the {rows} with only blanks or headings")));
+        }
+        let is_unread = |key: &Key| {
+            self.layout
+                .unknown(&self.table.header)
+                .any(|(_, heading)| key.unit_in(heading, &self.columns).is_some())
+        };
+        loads.unread_keys =
+            Key::OPTIONAL.into_iter().filter(is_unread).map(|key| key.name().into()).collect();
 
         let has_limit: fn(&Site) -> bool = if resource == Resource::Cpu {
             |site| site.cores.is_some()
         } else {
             |site| site.capacity.is_some()
         };
-        let summaries = summaries::find(&sites, &labelled, has_limit);
+        let mut summaries = summaries::find(&sites, &labelled, has_limit);
+        if matches!(self.origin, Origin::Frame(_)) {
+            // A program matches results to its rows by their places, so no row may go.
+            summaries.doubtful.append(&mut summaries.skipped);
+            summaries.doubtful.retain(|row| labelled.binary_search(row).is_err());
+        }
         if let Some(&row) = unnamed.iter().find(|row| summaries.skipped.binary_search(row).is_err()) {
-            return Err(Self::error_in_row(self.path, self.file, row, Some("name"), "the name is empty"));
+            return Err(Self::error_in_row(self.origin, self.file, row, Some("name"), "the name is empty"));
         }
         self.warn_of_summaries(&sites, &labelled, &summaries);
         let list = SiteList { sites, loads, warnings: self.table.warnings, skipped_rows: summaries.skipped };
-        list.without_skipped_rows().map_err(|fault| Error::new(self.path, fault))
+        list.without_skipped_rows().map_err(|fault| Error::new(self.origin.path(), fault))
     }
 
     fn warn_of_skipped_cells(&mut self) {
@@ -194,20 +235,21 @@ impl<'a> SiteTable<'a> {
 
     /// An error in a row, counted from 0 below the header. It reads that far again, to name the place.
     pub fn error_in_row(
-        path: &Path,
+        origin: Origin,
         file: &ProblemShape,
         row: usize,
         key: Option<&str>,
         cause: impl Display,
     ) -> Error {
         let find_row = || {
-            let SiteTable { mut table, layout, .. } = SiteTable::open(path, file).ok()?;
+            let SiteTable { mut table, layout, .. } = SiteTable::at(origin, file).ok()?;
             SiteRows::new(&mut table, &layout, Loads::of(file)).ok()?;
             let is_found = (0..=row).all(|_| table.advance().unwrap_or(false));
             is_found.then(|| site_rows::locate(&table, &layout, key, &cause))
         };
         // A pipe cannot be read twice.
-        path.is_file().then(find_row).flatten().unwrap_or_else(|| Error::new(path, &cause))
+        let can_reread = !matches!(origin, Origin::File(path) if !path.is_file());
+        can_reread.then(find_row).flatten().unwrap_or_else(|| Error::new(origin.path(), &cause))
     }
 }
 

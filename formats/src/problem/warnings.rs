@@ -7,10 +7,10 @@ use super::fleet_warnings;
 use super::loads::Loads;
 use super::shape::ProblemShape;
 
-pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
-    let mut warnings = idle_keys(file, problem, loads, has_table);
-    warnings.extend(odd_graph(problem.application()));
-    warnings.extend(assumed(problem.application()));
+/// The warnings that hold whatever the sites.
+pub(super) fn about_the_graph(file: &ProblemShape, application: &Application) -> Vec<String> {
+    let mut warnings = odd_graph(application);
+    warnings.extend(assumed(application));
     if let Some(guess) = &file.assumed {
         let unchanged = [
             ("device_rate", guess.device_rate.is_some() && guess.device_rate == file.device_rate),
@@ -18,6 +18,20 @@ pub(super) fn about(file: &ProblemShape, problem: &Problem, loads: &Loads, has_t
         ];
         warnings.extend(unchanged.iter().filter(|entry| entry.1).map(|(key, _)| is_assumed(key)));
     }
+    warnings.extend(fleet_warnings::inherited_sizes(application));
+    warnings
+}
+
+/// All warnings, given those [about the graph](about_the_graph).
+pub(super) fn about(
+    file: &ProblemShape,
+    of_graph: &[String],
+    problem: &Problem,
+    loads: &Loads,
+    has_table: bool,
+) -> Vec<String> {
+    let mut warnings = idle_keys(file, problem, loads, has_table);
+    warnings.extend_from_slice(of_graph);
     warnings.extend(fleet_warnings::about(file, problem, loads));
     warnings.extend(forgotten_units(problem));
     warnings
@@ -31,10 +45,7 @@ pub(super) fn understated_format(file: &ProblemShape) -> Option<String> {
 }
 
 fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: bool) -> Vec<String> {
-    // The figures of a table's first rows tell which columns it has.
-    let any_site = |has: fn(fogcut_solver::Site) -> Option<f64>| {
-        problem.sites().iter().take(10_000).any(|site| has(site).is_some())
-    };
+    let columns = problem.sites().stored();
     let unweighted = problem.objective() != Objective::Ru;
     let objective = format!("the objective is {:?}", problem.objective().name());
     let is_billed = problem.objective() == Objective::Cost;
@@ -43,7 +54,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
     let is_work_priced = is_billed && prices.cloud_core_hour + prices.site_core_hour > 0.0;
     let no_cpu = !(problem.has_figures_for(Resource::Cpu) || has_deadlines || is_work_priced);
     let is_all_by_source =
-        problem.sites().has_source_rates() && problem.sites().iter().all(|site| site.rates.is_some());
+        || problem.sites().has_source_rates() && problem.sites().iter().all(|site| site.rates.is_some());
     let has_own_sizes = file.operators.iter().any(|operator| operator.message_size.is_some());
     let no_memory = !problem.has_figures_for(Resource::Memory);
     let without_cpu = "the resource is memory, and checking CPU too needs a speed on every operator and cores at every site";
@@ -67,18 +78,18 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
         ("sheet", file.sheet.is_some() && !has_table, "the sites are not in a table"),
         ("compute_weight", file.compute_weight.is_some() && unweighted, &objective),
         ("network_weight", file.network_weight.is_some() && unweighted, &objective),
-        ("delay", unweighted && !has_deadlines && any_site(|site| site.delay), &objective),
-        ("the prices", !is_billed && (file.has_prices() || any_site(|site| site.price_per_gb)), &objective),
+        ("delay", unweighted && !has_deadlines && !columns.delay.is_empty(), &objective),
+        ("the prices", !is_billed && (file.has_prices() || !columns.price_per_gb.is_empty()), &objective),
         ("an operator's message_size", has_own_sizes && !has_deadlines, "no sink has a deadline"),
         (
             "a source's share",
-            is_all_by_source && file.sources.iter().any(|source| source.share.is_some()),
+            file.sources.iter().any(|source| source.share.is_some()) && is_all_by_source(),
             "every site has a rate for each source",
         ),
         ("send_speed", no_cpu && file.send_speed.is_some(), without_cpu),
         ("speed", no_cpu && file.operators.iter().any(|operator| operator.speed.is_some()), without_cpu),
-        ("cores", no_cpu && any_site(|site| site.cores), without_cpu),
-        ("relative_speed", no_cpu && any_site(|site| site.relative_speed), without_cpu),
+        ("cores", no_cpu && !columns.cores.is_empty(), without_cpu),
+        ("relative_speed", no_cpu && !columns.relative_speed.is_empty(), without_cpu),
         ("cost", no_memory && file.operators.iter().any(|operator| operator.cost.is_some()), without_memory),
         (
             "window",
@@ -90,7 +101,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
             no_memory && file.operators.iter().any(|operator| operator.footprint.is_some()),
             without_memory,
         ),
-        ("capacity", no_memory && any_site(|site| site.capacity), without_memory),
+        ("capacity", no_memory && !columns.capacity.is_empty(), without_memory),
         ("on", placed, "it is for deployments"),
         ("a source's rate", file.sources.iter().any(|source| source.rate.is_some()), "it is for deployments"),
         ("cuts, with the sites' options,", file.cuts.is_some(), "they are worked out afresh"),
@@ -160,44 +171,51 @@ fn forgotten_units(problem: &Problem) -> Vec<String> {
     let (application, resource) = (problem.application(), problem.resource());
     let demands = application.largest_cut().operators().map(|operator| problem.demand(resource, operator));
     let lightest = demands.filter(|&demand| demand > 0.0).fold(f64::INFINITY, f64::min);
-    let busy = || problem.sites().iter().enumerate().filter(|(_, site)| site.rate > 0.0);
-    let Some((first, site)) = busy().next() else { return Vec::new() };
+    // These go by the columns, since a whole site has a name, which may have to be written out first.
+    let columns = problem.sites().stored();
+    let given = |column: &[f64], site: usize| column.get(site).copied().filter(|figure| figure.is_finite());
+    let busy = || columns.rate.iter().copied().enumerate().filter(|&(_, rate)| rate > 0.0);
+    let Some((first, rate)) = busy().next() else { return Vec::new() };
+    let name = || problem.sites().name(first);
     let mut warnings = Vec::new();
     // The demands go by the sources' shares.
     if lightest.is_finite()
         && !problem.sites().has_source_rates()
-        && busy().all(|(index, site)| site.rate * lightest > problem.capacity(resource, index))
+        && busy().all(|(site, rate)| rate * lightest > problem.capacity(resource, site))
     {
         warnings.push(format!(
             "no site can host any operator: {:?} has {}, and the lightest needs {}. Is a unit missing? A bare number is bytes, or bytes a second",
-            site.name,
+            name(),
             resource.describe(problem.capacity(resource, first)),
-            resource.describe(site.rate * lightest)
+            resource.describe(rate * lightest)
         ));
     }
     let starved = |limit: f64, rate: f64| limit < 1e-3 * rate;
-    if let Some(uplink) = site
-        .uplink
-        .filter(|_| busy().all(|(_, site)| site.uplink.is_some_and(|uplink| starved(uplink, site.rate))))
-    {
+    let has_starved_uplink =
+        |(site, rate)| given(columns.uplink, site).is_some_and(|uplink| starved(uplink, rate));
+    if busy().all(has_starved_uplink) {
         warnings.push(format!(
             "every uplink is under a thousandth of its site's stream: {:?} has {}. Is a unit missing?",
-            site.name,
-            show_rate(uplink)
+            name(),
+            show_rate(columns.uplink[first])
         ));
     }
-    if let Some(budget) = problem.bandwidth().filter(|&budget| starved(budget, site.rate)) {
+    if let Some(budget) = problem.bandwidth().filter(|&budget| starved(budget, rate)) {
         warnings.push(format!(
             "the bandwidth is only {}, and {:?} alone reads {}. Is a unit missing?",
             show_rate(budget),
-            site.name,
-            show_rate(site.rate)
+            name(),
+            show_rate(rate)
         ));
     }
-    if problem.bandwidth().is_some_and(|budget| budget > 1e5)
-        && busy().all(|(_, site)| site.rate < 1000.0 && site.capacity.is_some_and(|c| c > 1e6 * site.rate))
-    {
-        warnings.push(format!("every site's rate is tiny beside its memory: {:?} reads {}. Is a unit or a message_size missing?", site.name, show_rate(site.rate)));
+    let is_tiny =
+        |(site, rate)| rate < 1000.0 && given(columns.capacity, site).is_some_and(|bytes| bytes > 1e6 * rate);
+    if problem.bandwidth().is_some_and(|budget| budget > 1e5) && busy().all(is_tiny) {
+        warnings.push(format!(
+            "every site's rate is tiny beside its memory: {:?} reads {}. Is a unit or a message_size missing?",
+            name(),
+            show_rate(rate)
+        ));
     }
     warnings
 }

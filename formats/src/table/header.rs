@@ -4,10 +4,11 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use csv::StringRecord;
 use fogcut_words::{quoted, some_of, suggestion};
 
 use super::rows::Rows;
-use super::workbook::{self, Sheet};
+use super::workbook::{self, Sheet, SheetRow};
 use super::{Row, TableOptions, trimmed};
 use crate::files::NOT_TEXT;
 use crate::{Error, limits};
@@ -117,6 +118,13 @@ pub(super) fn in_workbook(path: &Path, options: TableOptions, likeness: Likeness
         )
     });
     Ok(start)
+}
+
+/// The start of a table that a program holds. Its first row is the header.
+pub(super) fn in_memory(label: &Path, rows: impl Iterator<Item = StringRecord>) -> Result<Start, Error> {
+    let rows = rows.zip(1..).map(|(cells, number)| SheetRow { number, cells, odd_cells: Vec::new() });
+    let sheet = Sheet { name: String::new(), is_hidden: false, rows: rows.collect() };
+    read_to_header(label, Rows::of_sheet(Arc::new(sheet)), Candidate::default())
 }
 
 /// The one of a workbook's sheets that the user asked for, in any letter case.

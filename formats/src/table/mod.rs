@@ -23,6 +23,7 @@ use self::marks::Marks;
 pub(crate) use self::row::Row;
 use self::rows::Rows;
 use self::workbook::Oddity;
+pub(crate) use self::workbook::number_cell;
 pub(crate) use self::write::text_cell;
 pub use self::write::write_csv;
 use crate::Error;
@@ -80,6 +81,15 @@ impl Table {
         likeness: Likeness,
     ) -> Result<Self, Error> {
         Self::at_header(path, header::in_text(path, bytes, options, likeness)?, options)
+    }
+
+    /// A table that a program holds. Its first row is the header.
+    pub fn of_rows(
+        label: &Path,
+        rows: impl Iterator<Item = csv::StringRecord>,
+        options: TableOptions,
+    ) -> Result<Self, Error> {
+        Self::at_header(label, header::in_memory(label, rows)?, options)
     }
 
     fn at_header(path: &Path, start: header::Start, options: TableOptions) -> Result<Self, Error> {

@@ -146,7 +146,7 @@ impl Rows {
     }
 
     pub fn sheet_name(&self) -> Option<&str> {
-        self.sheet().map(|sheet| sheet.name.as_str())
+        self.sheet().map(|sheet| sheet.name.as_str()).filter(|name| !name.is_empty())
     }
 
     /// The cells of a worksheet's current row that do not simply hold what they show.
@@ -199,9 +199,18 @@ impl Rows {
 
     /// An error in the current row. `column` is the rest of the place, or empty.
     pub fn error(&self, path: &Path, column: &str, cause: impl Display) -> Error {
+        if self.sheet().is_some_and(|sheet| sheet.name.is_empty()) {
+            return self.error_in_memory(path, column, cause);
+        }
         let line = self.line(path);
         let sheet = self.sheet_name().map_or_else(String::new, |name| format!("sheet {}, ", quoted(name)));
         Error::new(path, format!("{sheet}row {line}{column}: {cause}")).on_line(line)
+    }
+
+    /// A program counts its rows from 0, and its header is not one of them.
+    fn error_in_memory(&self, label: &Path, column: &str, cause: impl Display) -> Error {
+        let row = self.taken.checked_sub(self.header + 1).map_or("header".into(), |row| format!("row {row}"));
+        Error::new(label, format!("{row}{column}: {cause}"))
     }
 
     /// The current row's number as an editor shows it. The parser's own count misses some line endings.

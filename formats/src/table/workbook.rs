@@ -16,6 +16,7 @@ use crate::{Error, files, limits};
 const UNSTORED: &str = "=";
 
 pub(super) struct Sheet {
+    /// It is empty for a table that a program holds, which is in no workbook.
     pub name: String,
     pub is_hidden: bool,
     /// Those that are not empty.
@@ -194,11 +195,16 @@ fn spread(rows: &mut [SheetRow], merged: Dimensions, usage: &mut Usage) -> Resul
     Ok(())
 }
 
+/// A number as text that reads back as just that number.
+pub(crate) fn number_cell(number: f64) -> String {
+    // An exponent keeps 1.125 from looking like a number with a thousands separator.
+    if number.fract() == 0.0 { number.to_string() } else { format!("{number:e}") }
+}
+
 #[expect(clippy::wildcard_enum_match_arm, reason = "the library can show every other kind of cell")]
 fn text_of(value: &DataRef) -> String {
     match value {
-        // An exponent keeps 1.125 from looking like a number with a thousands separator.
-        DataRef::Float(number) if number.fract() != 0.0 => format!("{number:e}"),
+        DataRef::Float(number) => number_cell(*number),
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();
             format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
