@@ -14,7 +14,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use crate::journal::Journal;
 use crate::prepared::Prepared;
 use crate::suite::{Case, Origin, best_known, scrambled};
-use crate::{Contender, Suite};
+use crate::{Contender, Host, Suite};
 
 /// What a campaign tells of its progress.
 pub enum Event<'a> {
@@ -109,12 +109,12 @@ impl Suite {
     }
 }
 
-/// Runs a shard of a suite into a folder. `fogcut` is the program that supervises runs and has the algorithms.
+/// Runs a shard of a suite into a folder.
 pub fn run_campaign(
     suite: &Suite,
     shard: Shard,
     folder: &Path,
-    fogcut: &Path,
+    host: &Host,
     mut tell: impl FnMut(Event),
 ) -> Result<()> {
     create_folder(&folder.join("plans"))?;
@@ -155,12 +155,13 @@ pub fn run_campaign(
                         &scratch,
                         &shared,
                         known.get(case.name.as_str()).copied(),
+                        host,
                     )?),
                 };
                 let record = instance.run(
                     suite,
                     contender,
-                    fogcut,
+                    host,
                     previous.get(&(case.chain, &contender.name)),
                     &kept,
                 )?;

@@ -1,11 +1,12 @@
 //! A solver in a campaign, and the command line that runs it.
 
+use std::ffi::OsString;
 use std::path::Path;
 
 use fogcut_catalog::Solver;
 use fogcut_formats::suite::SolverEntry;
 
-/// A built-in algorithm or an outside command, under the name that results carry.
+/// A built-in algorithm, an outside command or a function of the [`Host`](crate::Host)'s, under the name that results carry.
 #[derive(Clone, Debug)]
 pub struct Contender {
     /// Its name.
@@ -17,6 +18,7 @@ pub struct Contender {
 pub(crate) enum Kind {
     BuiltIn { solver: Solver, gap: f64, threads: u16 },
     Outside(Vec<String>),
+    Function { description: String, is_stateful: bool },
 }
 
 /// What fills a command's placeholders.
@@ -39,6 +41,20 @@ impl Contender {
             return Err("algorithm, gap and threads are for built-in solvers, not for a command".into());
         }
         Self::outside(name, command)
+    }
+
+    /// A function that the host runs. Results with another `description` under its name are never mixed with its own.
+    pub fn function(name: String, description: String, is_stateful: bool) -> Self {
+        Self { name, kind: Kind::Function { description, is_stateful } }
+    }
+
+    /// A built-in algorithm by its name, or else a command.
+    pub fn named(name: &str, what: &str) -> Result<Self, String> {
+        if what.contains([' ', '{']) {
+            Self::outside(name, what)
+        } else {
+            Self::built_in(name, what, None, None)
+        }
     }
 
     fn built_in(name: &str, algorithm: &str, gap: Option<f64>, threads: Option<u16>) -> Result<Self, String> {
@@ -65,7 +81,7 @@ impl Contender {
     pub fn obstacle(&self) -> Option<fogcut_solver::Error> {
         match self.kind {
             Kind::BuiltIn { solver, .. } => solver.require().err(),
-            Kind::Outside(_) => None,
+            Kind::Outside(_) | Kind::Function { .. } => None,
         }
     }
 
@@ -74,6 +90,7 @@ impl Contender {
         match &self.kind {
             Kind::BuiltIn { solver, .. } => solver.is_stateful(),
             Kind::Outside(words) => words.iter().any(|word| word.contains("{previous}")),
+            Kind::Function { is_stateful, .. } => *is_stateful,
         }
     }
 
@@ -87,10 +104,12 @@ impl Contender {
                 format!("{} --gap {gap:e} --threads {threads}", solver.name())
             }
             Kind::Outside(words) => format!("{words:?}"),
+            Kind::Function { description, .. } => description.clone(),
         }
     }
 
-    pub(crate) fn command(&self, fogcut: &Path, arguments: &Arguments) -> Vec<String> {
+    /// The command line that runs it. A function has none.
+    pub(crate) fn command(&self, fogcut: &[OsString], arguments: &Arguments) -> Vec<String> {
         let values = [
             ("{problem}", arguments.problem.display().to_string()),
             ("{plan}", arguments.plan.display().to_string()),
@@ -109,6 +128,7 @@ impl Contender {
             word.split_inclusive('}').map(part).collect()
         };
         match &self.kind {
+            Kind::Function { .. } => Vec::new(),
             Kind::Outside(words) => words.iter().map(|word| fill(word)).collect(),
             Kind::BuiltIn { solver, gap, threads } => {
                 let options = [
@@ -122,10 +142,8 @@ impl Contender {
                 ];
                 let from = solver.is_stateful().then(|| ("--from", fill("{previous}")));
                 let options = options.into_iter().chain(from).flat_map(|(flag, value)| [flag.into(), value]);
-                [fogcut.display().to_string(), "solve".into(), fill("{problem}")]
-                    .into_iter()
-                    .chain(options)
-                    .collect()
+                let fogcut = fogcut.iter().map(|word| word.display().to_string());
+                fogcut.chain(["solve".into(), fill("{problem}")]).chain(options).collect()
             }
         }
     }

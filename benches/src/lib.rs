@@ -10,6 +10,7 @@
 
 mod campaign;
 mod contender;
+mod host;
 mod instance;
 mod journal;
 mod prepared;
@@ -19,7 +20,8 @@ mod suite;
 
 pub use campaign::{Event, run_campaign};
 pub use contender::Contender;
-pub use instance::{PREVIOUS_PLAN, write_instance};
+pub use host::{FunctionRun, FunctionRunner, Host};
+pub use instance::{PREVIOUS_PLAN, idle_tightness, instance_title, write_instance};
 pub use process::{Job, Ran, supervise};
-pub use replay::Lane;
-pub use suite::Suite;
+pub use replay::{Lane, OutsideAlgorithm, Planner};
+pub use suite::{Listed, Suite};

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use fogcut_formats::files::{create_folder, write_atomically};
 use fogcut_formats::results::Record;
 use fogcut_formats::{export, read_problem};
@@ -12,7 +12,7 @@ use fogcut_solver::{Problem, Settings, frontier, site_options, solve};
 
 use crate::contender::{Arguments, Kind};
 use crate::suite::{Case, Origin};
-use crate::{Contender, Job, Suite, write_instance};
+use crate::{Contender, FunctionRun, Host, Job, Ran, Suite, write_instance};
 
 /// What a solver that carries its plan along starts from.
 const EMPTY_PLAN: &str = r#"{"placements": []}"#;
@@ -26,7 +26,13 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(case: &Case, scratch: &Path, shared: &Record, known: Option<(f64, f64)>) -> Result<Self> {
+    pub fn new(
+        case: &Case,
+        scratch: &Path,
+        shared: &Record,
+        known: Option<(f64, f64)>,
+        host: &Host,
+    ) -> Result<Self> {
         let _ = std::fs::remove_dir_all(scratch);
         create_folder(scratch)?;
         let (problem, file, site_table, devices) = match &case.origin {
@@ -46,6 +52,7 @@ impl Prepared {
                 let mut settings = Settings::default();
                 (settings.threads, settings.time_limit) =
                     (Some(1), Duration::try_from_secs_f64(shared.time_limit).ok());
+                settings.interrupt = Some(host.interrupt.clone());
                 let solution = solve(&problem, &settings).ok()?.solution?;
                 Some((solution.figures.objective_value, solution.lower_bound?))
             })
@@ -68,7 +75,7 @@ impl Prepared {
         &self,
         suite: &Suite,
         contender: &Contender,
-        fogcut: &Path,
+        host: &Host,
         before: Option<&PathBuf>,
         kept: &Path,
     ) -> Result<Record> {
@@ -106,13 +113,10 @@ impl Prepared {
         };
         // A solver that keeps to the limit by its own clock still has to start, read and write.
         let seconds = 1.1 * suite.time_limit + 2.0;
-        let ran = Job {
-            command: contender.command(fogcut, &arguments),
-            seconds,
-            bytes: suite.memory_limit,
-            log: log.clone(),
-        }
-        .run(fogcut)?;
+        let command = contender.command(&host.fogcut, &arguments);
+        let job = Job { command, seconds, bytes: suite.memory_limit, log: log.clone() };
+        let ran = self.execute(contender, &job, &arguments, host)?;
+        ensure!(!host.is_cancelled(), "the campaign was interrupted");
 
         let mut record = self.record.clone();
         record.solver.clone_from(&contender.name);
@@ -125,5 +129,22 @@ impl Prepared {
             write_atomically(kept, |out| out.write_all(&std::fs::read(&plan)?))?;
         }
         Ok(record)
+    }
+
+    fn execute(&self, contender: &Contender, job: &Job, arguments: &Arguments, host: &Host) -> Result<Ran> {
+        if !matches!(contender.kind, Kind::Function { .. }) {
+            return job.run(host);
+        }
+        let run_function = host.run_function.context("this program has no functions to run")?;
+        run_function(&FunctionRun {
+            solver: &contender.name,
+            instance: &self.record.instance,
+            problem: &self.problem,
+            seed: arguments.seed,
+            time_limit: arguments.time_limit,
+            plan: arguments.plan,
+            previous: arguments.previous,
+            job,
+        })
     }
 }

@@ -4,21 +4,23 @@
 //! and it cleans up when its standard input closes, so even a campaign killed outright leaves nothing running.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use fogcut_judge::End;
-use fogcut_system::{adopt_orphans, children_peak_memory, own_group};
+use fogcut_system::{adopt_orphans, children_peak_memory, own_group, wait_for};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
+
+use crate::Host;
 
 const POLL: Duration = Duration::from_millis(100);
 
 /// A command and its limits.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Job {
     /// The program and its arguments. No shell sees them.
     pub command: Vec<String>,
@@ -48,19 +50,26 @@ pub fn supervise(job: &str) -> Result<String> {
 }
 
 impl Job {
-    /// Runs the job under the supervisor in the `fogcut` program at that path.
-    pub fn run(&self, fogcut: &Path) -> Result<Ran> {
-        let mut command = Command::new(fogcut);
-        command
-            .arg("supervise")
-            .arg(serde_json::to_string(self)?)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
+    /// Runs the job under the supervisor in the host's `fogcut` program.
+    pub fn run(&self, host: &Host) -> Result<Ran> {
+        let (program, arguments) =
+            host.fogcut.split_first().context("there is no program to supervise a run")?;
+        let mut command = Command::new(program);
+        command.args(arguments).arg("supervise").arg(serde_json::to_string(self)?);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut supervisor =
-            own_group(&mut command).spawn().with_context(|| format!("cannot start {}", fogcut.display()))?;
-        let _lifeline = supervisor.stdin.take();
-        serde_json::from_slice(&supervisor.wait_with_output()?.stdout)
-            .context("the supervisor of a run failed")
+            own_group(&mut command).spawn().with_context(|| format!("cannot start {}", program.display()))?;
+        let mut lifeline = supervisor.stdin.take();
+        let (sender, ended) = mpsc::channel();
+        std::thread::spawn(move || sender.send(supervisor.wait_with_output()));
+        let output = loop {
+            match ended.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) if host.is_cancelled() => drop(lifeline.take()),
+                Err(RecvTimeoutError::Timeout) => {}
+                output => break output??,
+            }
+        };
+        serde_json::from_slice(&output.stdout).context("the supervisor of a run failed")
     }
 
     fn supervise(&self) -> Result<Ran> {
@@ -69,25 +78,43 @@ impl Job {
         let (program, arguments) = self.command.split_first().context("the command is empty")?;
         let mut command = Command::new(program);
         own_group(&mut command).args(arguments).stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let started = Instant::now();
+        match command.spawn() {
+            Ok(mut child) => self.watch(started, move || child.wait()),
+            Err(error) => Ok(Ran {
+                end: End::Crashed(format!("cannot start {program}: {error}")),
+                seconds: 0.0,
+                bytes: 0,
+            }),
+        }
+    }
 
+    /// Supervises a copy of this process, in place of the command. `fork` starts that copy, and gives its process id.
+    ///
+    /// The copy starts with all of this process's memory, so only what it holds beyond that counts.
+    pub fn supervise_fork(&self, fork: impl FnOnce() -> Result<u32>) -> Result<Ran> {
+        adopt_orphans()?;
+        let inherited = own_memory().context("cannot measure this process's memory")?;
+        let started = Instant::now();
+        let child = fork()?;
+        let limits = Self { bytes: self.bytes.saturating_add(inherited), ..self.clone() };
+        let ran = limits.watch(started, move || wait_for(child))?;
+        Ok(Ran { bytes: ran.bytes.saturating_sub(inherited), ..ran })
+    }
+
+    /// Holds a child to the limits until `wait` gives its status, and then ends all that it left running.
+    fn watch(
+        &self,
+        started: Instant,
+        wait: impl FnOnce() -> io::Result<ExitStatus> + Send + 'static,
+    ) -> Result<Ran> {
         let (sender, events) = mpsc::channel();
         let orphaned = sender.clone();
         std::thread::spawn(move || {
             let _ = io::stdin().read(&mut [0]);
             orphaned.send(None)
         });
-        let started = Instant::now();
-        let mut child = match command.spawn() {
-            Ok(child) => child,
-            Err(error) => {
-                return Ok(Ran {
-                    end: End::Crashed(format!("cannot start {program}: {error}")),
-                    seconds: 0.0,
-                    bytes: 0,
-                });
-            }
-        };
-        std::thread::spawn(move || sender.send(child.wait().ok().map(|status| (status, started.elapsed()))));
+        std::thread::spawn(move || sender.send(wait().ok().map(|status| (status, started.elapsed()))));
 
         let (mut system, mut bytes) = (System::new(), 0);
         let (end, elapsed) = loop {
@@ -118,6 +145,15 @@ impl Job {
         let end = if bytes > self.bytes && matches!(end, End::Exited(_)) { End::Memory } else { end };
         Ok(Ran { end, seconds: elapsed.as_secs_f64(), bytes })
     }
+}
+
+/// The resident bytes of this process.
+fn own_memory() -> Option<u64> {
+    let own = Pid::from_u32(std::process::id());
+    let mut system = System::new();
+    let wanted = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+    system.process(own).map(sysinfo::Process::memory)
 }
 
 /// The living processes that descend from this one.

@@ -4,34 +4,64 @@ use std::io;
 use std::path::Path;
 
 use fogcut_catalog::Solver;
+use fogcut_formats::answers::ReplayTotals;
 use fogcut_formats::files::write_atomically;
 use fogcut_formats::{TraceStep, write_bare_plan};
-use fogcut_solver::{Error, Problem, Replanner, Settings, Step, Totals};
+use fogcut_solver::{Error, Problem, Proposal, Replanner, Settings, Step, Totals};
+
+/// A caller's own way to a plan.
+pub type OutsideAlgorithm<'a> = &'a dyn Fn(&Problem) -> Result<Proposal, Error>;
+
+/// What plans for each step.
+#[derive(Clone, Copy)]
+pub enum Planner<'a> {
+    /// One of fogcut's algorithms.
+    Named(Solver),
+    /// A caller's own, with its name.
+    Outside(&'a str, OutsideAlgorithm<'a>),
+}
+
+impl<'a> Planner<'a> {
+    /// The name that its steps carry.
+    pub fn name(self) -> &'a str {
+        match self {
+            Self::Named(solver) => solver.name(),
+            Self::Outside(name, _) => name,
+        }
+    }
+
+    fn weighs_moves(self) -> bool {
+        match self {
+            Self::Named(solver) => solver.weighs_moves(),
+            Self::Outside(..) => true,
+        }
+    }
+}
 
 /// An algorithm at one move cost, with the plan that it has in place.
-pub struct Lane {
+pub struct Lane<'a> {
     /// The algorithm, and its move cost where several are compared.
     pub label: String,
     /// The algorithm.
-    pub solver: Solver,
+    pub planner: Planner<'a>,
     /// What a move costs it.
     pub move_cost: f64,
     replanner: Replanner,
 }
 
-impl Lane {
+impl<'a> Lane<'a> {
     /// A lane for each algorithm and move cost. One that takes no notice of move costs gets only one.
-    pub fn all(problem: &Problem, solvers: &[Solver], move_costs: &[f64]) -> Result<Vec<Self>, Error> {
+    pub fn all(problem: &Problem, planners: &[Planner<'a>], move_costs: &[f64]) -> Result<Vec<Self>, Error> {
         let mut lanes = Vec::new();
-        for &solver in solvers {
-            let move_costs = if solver.weighs_moves() { move_costs } else { &[0.0] };
+        for &planner in planners {
+            let move_costs = if planner.weighs_moves() { move_costs } else { &[0.0] };
             for &move_cost in move_costs {
-                let mut label = solver.name().to_owned();
+                let mut label = planner.name().to_owned();
                 if move_costs.len() > 1 {
                     label += &format!(" ({move_cost:?})");
                 }
                 let replanner = Replanner::new(problem.clone(), move_cost)?;
-                lanes.push(Self { label, solver, move_cost, replanner });
+                lanes.push(Self { label, planner, move_cost, replanner });
             }
         }
         Ok(lanes)
@@ -42,7 +72,13 @@ impl Lane {
         if let Some(source_rates) = &load.source_rates {
             self.replanner.set_mix(source_rates.clone())?;
         }
-        self.solver.step(&mut self.replanner, load.rates.clone(), settings)
+        let rates = load.rates.clone();
+        match self.planner {
+            Planner::Named(solver) => solver.step(&mut self.replanner, rates, settings),
+            Planner::Outside(_, algorithm) => {
+                self.replanner.step_with(rates, settings, |problem, _| algorithm(problem))
+            }
+        }
     }
 
     /// Writes the plan of the last step to a folder, and gives the file's name, such as `exact-000001.json`.
@@ -52,6 +88,11 @@ impl Lane {
         let plan = self.replanner.plan().ok_or_else(|| io::Error::other("no step has been taken"))?;
         write_atomically(folder.join(&name), |out| write_bare_plan(out, self.replanner.problem(), plan))?;
         Ok(name)
+    }
+
+    /// What it did over all steps so far, totalled at each of the move costs that are `compared`.
+    pub fn stored_totals(&self, compared: &[f64]) -> ReplayTotals<'a> {
+        ReplayTotals::new(self.planner.name(), self.move_cost, self.totals(), compared)
     }
 
     /// Its counts so far.

@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use fogcut_formats::Error;
 use fogcut_formats::suite::{InstancesEntry, parse_suite, read_suite};
+use fogcut_formats::{Error, ProblemFile, read_problem};
 use fogcut_generators::{Family, PAPER_DEVICE_RATE, Recipe};
+use serde::Serialize;
 
 use crate::Contender;
 
@@ -74,7 +75,45 @@ pub(crate) fn best_known() -> csv::Result<HashMap<String, (f64, f64)>> {
     Ok(known)
 }
 
+/// What a suite says of one of its instances.
+#[derive(Serialize)]
+pub struct Listed<'a> {
+    name: &'a str,
+    group: &'a str,
+    seed: u64,
+    best_known: Option<f64>,
+    best_bound: Option<f64>,
+}
+
 impl Suite {
+    /// Its instances, in the order in which a campaign runs them.
+    pub fn listed(&self) -> anyhow::Result<Vec<Listed<'_>>> {
+        let known = best_known()?;
+        let listed = self.cases.iter().map(|case| {
+            let (best_known, best_bound) = known.get(&case.name).copied().unzip();
+            Listed { name: &case.name, group: &case.group, seed: case.seed, best_known, best_bound }
+        });
+        Ok(listed.collect())
+    }
+
+    /// Generates or reads the instance of that name.
+    pub fn problem(&self, name: &str) -> anyhow::Result<ProblemFile> {
+        let case = self.cases.iter().find(|case| case.name == name);
+        match &case.ok_or_else(|| Error::new(&self.name, format!("there is no instance {name:?}")))?.origin {
+            Origin::File(path) => Ok(read_problem(path)?),
+            Origin::Generated(recipe) => Ok(ProblemFile::of(recipe.generate()?.problem, Some(name.into()))),
+        }
+    }
+
+    /// Leaves out the solvers that this build cannot run, and says why for each.
+    pub fn skip_unrunnable(&mut self) -> Vec<String> {
+        let why =
+            |contender: &Contender| Some(format!("skipping {}: {}", contender.name, contender.obstacle()?));
+        let skipped = self.contenders.iter().filter_map(why).collect();
+        self.contenders.retain(|contender| contender.obstacle().is_none());
+        skipped
+    }
+
     /// The names and recipes of its generated instances.
     pub fn recipes(&self) -> impl Iterator<Item = (&str, &Recipe)> {
         self.cases.iter().filter_map(|case| match &case.origin {

@@ -76,6 +76,20 @@ impl Solver {
         }
     }
 
+    /// The solver itself, if its bounds come with a [certificate](Settings::certify).
+    ///
+    /// # Errors
+    /// They do not.
+    pub fn require_certificates(self) -> Result<Self, Error> {
+        if matches!(self, Self::BuiltIn(Algorithm::Exact | Algorithm::SooKnapsack)) {
+            return Ok(self);
+        }
+        let name = self.name();
+        Err(Error::invalid(format!(
+            "{name} writes no certificate; one from exact can prove any algorithm's plan optimal"
+        )))
+    }
+
     /// Whether a move cost changes its plan.
     pub fn weighs_moves(self) -> bool {
         match self.engine() {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use fogcut_solver::throughput::{Deployment, Layer, Prediction};
+use fogcut_solver::throughput::{Deployment, Layer, Model, Prediction};
 use fogcut_words::show_rate;
 
-use crate::terminal::{self, percent, some, table};
+use crate::terminal::{percent, some, table};
 
 const MOST_ROWS: usize = 12;
 const BOTTLENECKS_SHOWN: usize = 5;
@@ -116,12 +116,16 @@ fn row(name: String, busy: f64, detail: String, is_full: bool) -> Row {
     [String::new(), name, bar, detail, remark.into()]
 }
 
-/// Warns of data that the model lets through for free, for want of a link.
-pub fn warn_of_unlinked(deployment: &Deployment) {
+/// A warning of a key that the model has no use for.
+pub fn unheeded(deployment: &Deployment, model: Model) -> Option<&'static str> {
+    let is_unheeded = model == Model::Paper && deployment.send_speed().is_some();
+    is_unheeded.then_some("send_speed had no effect: the paper's model has no cost for sending")
+}
+
+/// A warning of data that the model lets through for free, for want of a link.
+pub fn unlinked(deployment: &Deployment) -> Option<String> {
     let name = |machine: usize| deployment.machines()[machine].name.as_str();
     let hops: Vec<String> =
         deployment.unlinked_hops(HOPS_SHOWN).iter().map(|hop| hop.map(name).join(" to ")).collect();
-    if !hops.is_empty() {
-        terminal::warn(format!("no link limits some of the data, such as from {}", hops.join(", ")));
-    }
+    (!hops.is_empty()).then(|| format!("no link limits some of the data, such as from {}", hops.join(", ")))
 }

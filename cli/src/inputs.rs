@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use fogcut_formats::{DeploymentFile, Error, Overrides, PreviousPlan, ProblemFile};
 use fogcut_formats::{read_deployment, read_plan, read_problem_with};
-use fogcut_solver::{Plan, Problem, check, is_legal};
+use fogcut_solver::{Plan, Problem};
 
 use crate::terminal;
 
@@ -23,26 +23,15 @@ pub fn deployment(path: &Path) -> Result<DeploymentFile> {
 
 /// A plan that must give each site a legal cut. It may be over a limit.
 pub fn legal_plan(path: &Path, problem: &Problem) -> Result<Plan> {
-    let refuse = |faults: String| Error::new(path, format!("this is not a plan for the problem: {faults}"));
-    let plan = read_plan(path)?.plan(problem).map_err(|mismatch| refuse(mismatch.to_string()))?;
-    let violations = check(problem, &plan)?.violations;
-    let words: Vec<_> = violations.iter().take(5).map(|fault| fault.describe(problem)).collect();
-    if !plan.placements().iter().all(|placement| is_legal(problem.application(), placement.cut)) {
-        return Err(refuse(words.join("; ")).into());
-    }
-    words.iter().for_each(terminal::warn);
+    let (plan, warnings) = read_plan(path)?.legal_plan(path, problem)?;
+    warnings.iter().for_each(terminal::warn);
     Ok(plan)
 }
 
 /// The plan that a fleet runs now, whose sites and operators may have changed since.
 pub fn previous_plan(path: &Path, problem: &Problem) -> Result<PreviousPlan> {
-    let previous = read_plan(path)?.previous(problem).map_err(|mismatch| Error::new(path, mismatch))?;
-    let is_known = |site| {
-        previous.cuts.cut(site).is_some() || previous.cuts.is_move(site, problem.application().smallest_cut())
-    };
-    if !previous.gone_sites.is_empty() && !(0..problem.sites().len()).any(is_known) {
-        terminal::warn(format!("{} has none of this problem's sites; is it the right plan?", path.display()));
-    }
+    let (previous, warnings) = read_plan(path)?.running(path, problem)?;
+    warnings.iter().for_each(terminal::warn);
     Ok(previous)
 }
 

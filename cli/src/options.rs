@@ -45,6 +45,7 @@ pub fn solver() -> impl TypedValueParser<Value = Solver> {
     one_of(Solver::all(), Solver::name).try_map(Solver::require)
 }
 
+/// Parses a rise in all rates, as a fraction.
 pub fn headroom(text: &str) -> Result<f64, String> {
     let fraction = quantity(Dimension::Ratio)(text)?;
     if fraction >= 1.0 && !text.contains('%') {
@@ -53,6 +54,7 @@ pub fn headroom(text: &str) -> Result<f64, String> {
     Ok(fraction)
 }
 
+/// Parses what a move adds to the objective.
 pub fn move_cost(text: &str) -> Result<f64, String> {
     if text.contains('%') {
         return Err("this is an amount of the objective, not a part of it".into());

@@ -10,7 +10,7 @@ use fogcut_words::show_rate;
 
 use crate::terminal;
 
-pub enum Printer {
+pub(crate) enum Printer {
     Json(ReplayWriter),
     /// A row for each step, and then the summary.
     Rows {
@@ -65,19 +65,21 @@ impl Printer {
     pub fn finish(self, lanes: &[Lane], summary: &Summary, is_complete: bool) -> io::Result<()> {
         let (before, after) = match self {
             Self::Json(writer) => {
-                let of_lane = |lane: &Lane| {
-                    ReplayTotals::new(lane.solver.name(), lane.move_cost, lane.totals(), summary.move_costs())
-                };
-                let totals: Vec<ReplayTotals> = lanes.iter().map(of_lane).collect();
+                let totals: Vec<ReplayTotals> =
+                    lanes.iter().map(|lane| lane.stored_totals(summary.move_costs())).collect();
                 return terminal::emit(None, |out| writer.finish(out, &totals, is_complete));
             }
             Self::Rows { .. } => ("\n", ""),
             Self::Summary => ("", "\n--steps prints every step, and --output DIR writes them with charts."),
         };
-        let Some(extent) = summary.extent() else { return Ok(()) };
-        let table = terminal::table(&summary.table());
-        terminal::print(&format!("{before}{extent}\n\n{table}\n{}{after}", summary.notes().join("\n")))
+        summary_text(summary).map_or(Ok(()), |text| terminal::print(&format!("{before}{text}{after}")))
     }
+}
+
+/// What each algorithm did over all steps, unless there were none.
+pub fn summary_text(summary: &Summary) -> Option<String> {
+    let extent = summary.extent()?;
+    Some(format!("{extent}\n\n{}\n{}", terminal::table(&summary.table()), summary.notes().join("\n")))
 }
 
 /// Later rows are not known yet, so the columns have fixed widths.

@@ -1,5 +1,6 @@
 //! A plan, told to a person.
 
+use fogcut_solver::knapsack::Packing;
 use fogcut_solver::{
     Baseline, Cut, Figures, Objective, Outcome, Placement, Problem, SiteMeter, Solution, Stop,
 };
@@ -10,6 +11,7 @@ use crate::terminal::{percent, safe, some, table};
 const MOST_GROUPS: usize = 12;
 const FULLEST_SHOWN: usize = 3;
 
+/// What `fogcut solve` prints.
 pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcome) -> String {
     let size =
         [count(problem.sites().len(), "site"), count(problem.application().operators().len(), "operator")];
@@ -43,12 +45,28 @@ pub fn outcome(problem: &Problem, title: &str, algorithm: &str, outcome: &Outcom
     )
 }
 
+/// What `fogcut knapsack` prints.
+pub fn packing(packing: Option<&Packing>, seconds: f64) -> String {
+    let Some(packing) = packing else {
+        return "Infeasible: the lightest items of all classes are over the capacity.".into();
+    };
+    let found = format!("profit {}, weight {} ({})", packing.profit, packing.weight, show_time(seconds));
+    match packing.stopped {
+        None => format!("Proven optimal: {found}"),
+        Some(stop) => format!(
+            "Not proven optimal: {found}\nStopped by: {}. No profit is above {}.",
+            stop.name(),
+            packing.upper_bound
+        ),
+    }
+}
+
 fn operators(problem: &Problem, cut: &Cut) -> String {
     let names = problem.application().names(cut);
     if names.is_empty() { "nothing".into() } else { some(names.into_iter(), 6) }
 }
 
-pub fn site_names(problem: &Problem, sites: &[usize], most: usize) -> String {
+pub(crate) fn site_names(problem: &Problem, sites: &[usize], most: usize) -> String {
     some(sites.iter().map(|&site| problem.sites().name(site)), most)
 }
 

@@ -5,8 +5,13 @@ use html_escape::encode_safe;
 use crate::Report;
 use crate::report::Block;
 
+const PAGE_STYLE: &str = "\
+body{font:16px/1.5 Helvetica,Arial,sans-serif;color:#1c1c1c;background:#fff;max-width:62rem;margin:2rem auto;padding:0 1rem}";
+/// For a report inside another page, which may be dark, and has rules of its own for tables.
+const FRAGMENT_STYLE: &str = "\
+color:#1c1c1c;background:#fff;padding:.2rem 1rem;max-height:52rem;overflow:auto;\
+h2{font-size:1.1rem!important;margin-top:1rem!important}table{color:inherit;margin-left:0}tbody tr:nth-child(odd){background:#fff}";
 const STYLE: &str = "\
-body{font:16px/1.5 Helvetica,Arial,sans-serif;color:#1c1c1c;background:#fff;max-width:62rem;margin:2rem auto;padding:0 1rem}\
 h1{font-size:1.8rem}h2{font-size:1.3rem;margin-top:2.5rem;border-bottom:1px solid #ddd}\
 figure{margin:1.5rem 0;overflow-x:auto;break-inside:avoid}figcaption{color:#555;font-size:.9rem;margin:.4rem 0}\
 svg{max-width:100%;height:auto}\
@@ -48,6 +53,24 @@ fn joined(row: &[String], escape: fn(&str) -> String, between: &str) -> String {
 impl Report {
     /// One page that needs no other file and no network.
     pub fn html(&self) -> String {
+        let title = encode_safe(&self.title);
+        format!(
+            "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
+             <title>{title}</title><style>{PAGE_STYLE}{STYLE}</style></head>\n<body><h1>{title}</h1>\n{}</body></html>\n",
+            self.html_blocks()
+        )
+    }
+
+    /// The same as a part of another page, such as a notebook. Its style reaches nothing outside it.
+    pub fn html_fragment(&self) -> String {
+        format!(
+            "<style>div.fogcut.fogcut{{{FRAGMENT_STYLE}{STYLE}}}</style>\n<div class=\"fogcut\"><p><b>{}</b></p>\n{}</div>\n",
+            encode_safe(&self.title),
+            self.html_blocks()
+        )
+    }
+
+    fn html_blocks(&self) -> String {
         let row = |cells: &[String], tag: &str| {
             format!(
                 "<tr>{}</tr>\n",
@@ -69,11 +92,7 @@ impl Report {
             }
             Block::Figure { svg, caption, .. } => figure(svg, caption),
         };
-        let (title, body) = (encode_safe(&self.title), self.blocks.iter().map(block).collect::<String>());
-        format!(
-            "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
-             <title>{title}</title><style>{STYLE}</style></head>\n<body><h1>{title}</h1>\n{body}</body></html>\n"
-        )
+        self.blocks.iter().map(block).collect()
     }
 
     pub(crate) fn markdown(&self) -> String {
@@ -128,7 +147,7 @@ mod tests {
         let mut report = Report::new(name);
         report.table("../up", &[name], [vec![name.to_owned()]], name);
         report.chart("../up", Chart::new(name, name).line(name, [(1.0, 1.0)]), name);
-        assert!(!report.html().contains("<script"));
+        assert!(!report.html().contains("<script") && !report.html_fragment().contains("<script"));
         assert!(
             report.markdown().contains(r"| =\<script\>\\input{x}\|% |") && !report.markdown().contains("../")
         );

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
 use crate::MemoryLimits;
 
@@ -20,6 +20,11 @@ pub fn own_group(command: &mut Command) -> &mut Command {
 
 /// Fails.
 pub fn adopt_orphans() -> io::Result<()> {
+    needs_unix("supervising a solver")
+}
+
+/// Fails.
+pub fn wait_for(_: u32) -> io::Result<ExitStatus> {
     needs_unix("supervising a solver")
 }
 

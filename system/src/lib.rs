@@ -17,7 +17,9 @@ mod platform;
 mod elsewhere;
 
 pub use memory::memory_left;
-pub use platform::{STOP_SIGNALS, adopt_orphans, children_peak_memory, make_private, own_group, terminate};
+pub use platform::{
+    STOP_SIGNALS, adopt_orphans, children_peak_memory, make_private, own_group, terminate, wait_for,
+};
 
 /// The limits that the process has been set, in bytes.
 #[derive(Default)]

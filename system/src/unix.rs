@@ -3,12 +3,14 @@
 use std::fs::Permissions;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 
+use nix::errno::Errno;
 use nix::sys::resource::{RLIM_INFINITY, Resource, UsageWho, getrlimit, getrusage};
 use nix::sys::signal::{Signal, kill};
+use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::Pid;
 
 use crate::MemoryLimits;
@@ -30,6 +32,24 @@ pub fn adopt_orphans() -> io::Result<()> {
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true)?;
     Ok(())
+}
+
+/// Waits for the child with that process id to end.
+pub fn wait_for(child: u32) -> io::Result<ExitStatus> {
+    /// A raw status has an exit code in its second byte, and a signal in its first.
+    const CODE_SHIFT: i32 = 8;
+    loop {
+        let status = waitpid(Pid::from_raw(child as i32), None);
+        if let Ok(WaitStatus::Exited(_, code)) = status {
+            return Ok(ExitStatus::from_raw(code << CODE_SHIFT));
+        }
+        if let Ok(WaitStatus::Signaled(_, signal, _)) = status {
+            return Ok(ExitStatus::from_raw(signal as i32));
+        }
+        if status != Err(Errno::EINTR) {
+            status?;
+        }
+    }
 }
 
 /// The most bytes that any one child which has ended ever held.

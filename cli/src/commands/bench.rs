@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use fogcut_benches::{Contender, Event, Suite, run_campaign};
+use fogcut_benches::{Contender, Event, Host, Suite, run_campaign};
 use fogcut_formats::units::Dimension;
 use fogcut_judge::Shard;
 use fogcut_words::count;
@@ -34,44 +34,47 @@ pub fn run(args: Args) -> Result<Exit> {
     if let Some(obstacle) = args.solver.iter().find_map(Contender::obstacle) {
         bail!(obstacle);
     }
-    suite.contenders.retain(|contender| {
-        let obstacle = contender.obstacle();
-        obstacle.inspect(|why| terminal::warn(format!("skipping {}: {why}", contender.name))).is_none()
-    });
+    suite.skip_unrunnable().iter().for_each(terminal::warn);
     suite.contenders.extend(args.solver);
     suite.time_limit = args.time_limit.unwrap_or(suite.time_limit);
 
     let bar = terminal::progress(Some(0));
-    run_campaign(&suite, args.shard, &args.output, &std::env::current_exe()?, |event| match event {
-        Event::Started { planned, done } => {
-            bar.suspend(|| {
-                terminal::note(&format!("{}: {}, {done} done already", suite.name, count(planned, "run")))
-            });
-            bar.set_length(planned as u64);
-            bar.set_position(done as u64);
-        }
-        Event::Running(solver, instance) => {
-            bar.set_message(terminal::safe(&format!("{solver} on {instance}")))
-        }
-        Event::Finished(run) => {
-            bar.inc(1);
-            if run.verdict.is_fault() {
-                let detail = run.detail.as_deref().unwrap_or_default();
+    run_campaign(
+        &suite,
+        args.shard,
+        &args.output,
+        &Host::new(crate::own_command_line()?),
+        |event| match event {
+            Event::Started { planned, done } => {
                 bar.suspend(|| {
-                    terminal::warn(format!(
-                        "{} on {}: {}: {detail}",
-                        run.solver,
-                        run.instance,
-                        run.verdict.name()
-                    ))
+                    terminal::note(&format!("{}: {}, {done} done already", suite.name, count(planned, "run")))
                 });
+                bar.set_length(planned as u64);
+                bar.set_position(done as u64);
             }
-            // A log file gets a line for each tenth, in place of the bar.
-            if bar.is_hidden() && bar.position().is_multiple_of(run.planned.div_ceil(10) as u64) {
-                terminal::note(&format!("{} of {} runs", bar.position(), run.planned));
+            Event::Running(solver, instance) => {
+                bar.set_message(terminal::safe(&format!("{solver} on {instance}")))
             }
-        }
-    })?;
+            Event::Finished(run) => {
+                bar.inc(1);
+                if run.verdict.is_fault() {
+                    let detail = run.detail.as_deref().unwrap_or_default();
+                    bar.suspend(|| {
+                        terminal::warn(format!(
+                            "{} on {}: {}: {detail}",
+                            run.solver,
+                            run.instance,
+                            run.verdict.name()
+                        ))
+                    });
+                }
+                // A log file gets a line for each tenth, in place of the bar.
+                if bar.is_hidden() && bar.position().is_multiple_of(run.planned.div_ceil(10) as u64) {
+                    terminal::note(&format!("{} of {} runs", bar.position(), run.planned));
+                }
+            }
+        },
+    )?;
     drop(bar);
     if args.shard.count > 1 {
         terminal::print(&format!(

@@ -82,11 +82,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let instance = recipe.generate()?;
     let path = fogcut_benches::write_instance(&args.output, &recipe, &instance)?;
 
-    if args.tightness.is_some_and(|tightness| tightness > 0.0) && !instance.binds {
-        terminal::warn(
-            "the budget does not bind: these sites and operators leave no choice between compute and traffic",
-        );
-    }
+    fogcut_benches::idle_tightness(&recipe, &instance).into_iter().for_each(terminal::warn);
     let previous = args.output.join(PREVIOUS_PLAN);
     if args.json {
         terminal::print_json(&answer(&instance, &path, &previous))?;

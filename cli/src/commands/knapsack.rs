@@ -6,10 +6,9 @@ use fogcut_formats::answers::KnapsackAnswer;
 use fogcut_formats::certificate::{self, Subject};
 use fogcut_solver::Status;
 use fogcut_solver::knapsack::Packing;
-use fogcut_words::show_time;
 
 use crate::options::{LimitArgs, VerboseArg};
-use crate::{Exit, inputs, terminal};
+use crate::{Exit, inputs, summary, terminal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut knapsack examples/knapsack.txt")]
@@ -52,22 +51,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let answer = serde_json::to_string(&KnapsackAnswer::new(packing, read, solve))?;
         terminal::emit(None, |out| writeln!(out, "{answer}"))?;
     } else {
-        terminal::print(&text(packing, solve))?;
+        terminal::print(&summary::packing(packing, solve))?;
     }
     Ok(packing.map_or(Status::Infeasible, Packing::status).into())
-}
-
-fn text(packing: Option<&Packing>, seconds: f64) -> String {
-    let Some(packing) = packing else {
-        return "Infeasible: the lightest items of all classes are over the capacity.".into();
-    };
-    let found = format!("profit {}, weight {} ({})", packing.profit, packing.weight, show_time(seconds));
-    match packing.stopped {
-        None => format!("Proven optimal: {found}"),
-        Some(stop) => format!(
-            "Not proven optimal: {found}\nStopped by: {}. No profit is above {}.",
-            stop.name(),
-            packing.upper_bound
-        ),
-    }
 }

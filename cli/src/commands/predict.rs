@@ -38,12 +38,10 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         let file = inputs::deployment(&args.file)?;
         let prediction = file.deployment.predict(args.model).map_err(|fault| file.locate(&fault))?;
-        forecast::warn_of_unlinked(&file.deployment);
+        forecast::unlinked(&file.deployment).into_iter().for_each(terminal::warn);
         (file.deployment, prediction)
     };
-    if args.model == Model::Paper && deployment.send_speed().is_some() {
-        terminal::warn("send_speed had no effect: the paper's model has no cost for sending");
-    }
+    forecast::unheeded(&deployment, args.model).into_iter().for_each(terminal::warn);
     if let Some(path) = &args.dot {
         terminal::emit(Some(path), |out| export::write_deployment_dot(out, &deployment, &prediction))?;
     }

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use fogcut_benches::Lane;
+use fogcut_benches::{Lane, Planner};
 use fogcut_catalog::Solver;
 use fogcut_formats::answers::ReplayStep;
 use fogcut_formats::files::{create_folder, write_csv};
@@ -63,7 +63,8 @@ pub fn run(args: Args) -> Result<Exit> {
         let running = inputs::previous_plan(path, &problem)?;
         problem = problem.with_previous(running.cuts, 0.0)?;
     }
-    let lanes = Lane::all(&problem, &args.algorithm, &args.move_cost)?;
+    let planners: Vec<Planner> = args.algorithm.iter().copied().map(Planner::Named).collect();
+    let lanes = Lane::all(&problem, &planners, &args.move_cost)?;
     let summary =
         Summary::new(problem.objective(), &args.move_cost, lanes.iter().map(|lane| lane.label.as_str()));
     drop(problem);
@@ -102,7 +103,7 @@ impl Args {
 
 struct Replay<'a> {
     args: &'a Args,
-    lanes: Vec<Lane>,
+    lanes: Vec<Lane<'a>>,
     summary: Summary,
 }
 
@@ -121,7 +122,7 @@ impl Replay<'_> {
                 let step = lane.step(&row, &settings)?;
                 self.summary.add(index, &row.time, &step, lane.totals());
                 let plan = args.plans.as_ref().map(|folder| lane.write_plan(folder)).transpose()?;
-                let stored = ReplayStep::new(&row.time, lane.solver.name(), lane.move_cost, &step, plan);
+                let stored = ReplayStep::new(&row.time, lane.planner.name(), lane.move_cost, &step, plan);
                 write_csv(csv, [stored.csv_row()])?;
                 printer.step(&stored, lane, &step, &self.summary)?;
             }

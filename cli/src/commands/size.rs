@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let sizing = sizing.map_err(|fault| file.locate(&fault))?;
     let original = file.deployment.clone();
     if let Ok(sized) = sizing.met() {
-        forecast::warn_of_unlinked(&sized.deployment);
+        forecast::unlinked(&sized.deployment).into_iter().for_each(terminal::warn);
         if let Some(path) = &args.output {
             file.deployment.clone_from(&sized.deployment);
             let text = if has_extension(path, "json") { file.to_json()? } else { file.to_toml()? };

@@ -8,7 +8,7 @@ use fogcut_catalog::Solver;
 use fogcut_formats::answers::{write_changes, write_per_site};
 use fogcut_formats::certificate::{self, Subject};
 use fogcut_formats::{Provenance, write_plan};
-use fogcut_solver::{Algorithm, Error, Outcome, Problem, Progress, advise};
+use fogcut_solver::{Outcome, Problem, Progress, advise};
 use fogcut_words::{show_number, show_objective};
 
 use crate::options::{self, ProblemArgs, ReplanArgs, TuningArgs, VerboseArg};
@@ -17,9 +17,6 @@ use crate::{Exit, changes, inputs, summary, terminal};
 
 /// From this many sites, the summary is worked out while the plan is written.
 const MANY_SITES: usize = 100_000;
-
-/// The algorithms whose bounds come with a proof.
-const CERTIFYING: [Algorithm; 2] = [Algorithm::Exact, Algorithm::SooKnapsack];
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut solve examples/city/problem.toml --output plan.json")]
@@ -61,12 +58,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    if args.certificate.is_some() && !CERTIFYING.map(Algorithm::name).contains(&args.algorithm.name()) {
-        let cause = format!(
-            "{} writes no certificate; one from exact can prove any algorithm's plan optimal",
-            args.algorithm.name()
-        );
-        return Err(Error::invalid(cause).into());
+    if args.certificate.is_some() {
+        args.algorithm.require_certificates()?;
     }
     let started = Instant::now();
     let file = args.load.apply(args.problem.read_on(args.tuning.threads())?)?;

@@ -2,18 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
-use fogcut_reports::sweep::{MEGABITS, caps_report, meaning, minimised, report};
-use fogcut_solver::{
-    CapSweep, Error, Objective, Outcome, Problem, Settings, Status, Stop, Sweep, limits, sweep, sweep_cap,
-    sweep_region,
-};
-use fogcut_words::{count, quoted, show_money, show_number, show_rate, suggestion};
+use fogcut_reports::sweep::{caps_report, report};
+use fogcut_solver::{Objective, Outcome, Problem, Settings, Sweep, limits, sweep, sweep_cap, sweep_region};
+use fogcut_words::{count, show_rate};
 
 use crate::options::{SearchArgs, SiteArgs, VerboseArg};
+use crate::sweeps::{POINTS, caps_text, missing_point, region_named, text};
 use crate::traces::PeakArgs;
 use crate::{Exit, inputs, terminal};
-
-const LONGEST_BAR: f64 = 30.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  fogcut sweep examples/city/problem.toml --output sweep")]
@@ -29,7 +25,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["region", "max_cuts"])]
     caps: bool,
     /// The number of budgets, or the highest cap
-    #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u16).range(POINTS))]
     points: u16,
     #[command(flatten)]
     search: SearchArgs,
@@ -65,9 +61,7 @@ pub fn run(args: Args) -> Result<Exit> {
         bar.inc(1);
         bar.suspend(|| {
             args.verbose.log(&format!("The search at {}", show_rate(budget)), outcome.statistics);
-            if outcome.solution.is_none() {
-                terminal::warn(format!("no plan was found for a budget of {}", show_rate(budget)));
-            }
+            missing_point(budget, outcome).into_iter().for_each(terminal::warn);
         });
     };
     let swept = match &args.region {
@@ -113,77 +107,4 @@ fn run_caps(args: &Args, problem: &Problem, settings: &Settings) -> Result<Exit>
         terminal::print(&caps_text(problem, &swept))?;
     }
     Ok(swept.status.into())
-}
-
-fn caps_text(problem: &Problem, sweep: &CapSweep) -> String {
-    let Some(uncapped) = &sweep.uncapped.solution else {
-        return format!(
-            "Even with no cap there is no plan: {}.",
-            sweep.uncapped.why_no_plan(problem).unwrap_or_default()
-        );
-    };
-    let show = |value: f64| problem.objective().describe_amount(value);
-    let mut rows = vec![["Configurations", "Objective", "More than no cap", "Status"].map(String::from)];
-    for point in &sweep.points {
-        rows.push([
-            point.max_cuts.to_string(),
-            point.objective_value.map_or(String::new(), show),
-            point.extra.map_or(String::new(), terminal::percent),
-            verdict(point.status, point.stopped, point.gap),
-        ]);
-    }
-    let cuts = format!("no cap: {}", uncapped.plan.placements().len());
-    rows.push([
-        cuts,
-        show(uncapped.figures.objective_value),
-        String::new(),
-        verdict(sweep.uncapped.status, sweep.uncapped.stopped, uncapped.gap),
-    ]);
-    terminal::table(&rows)
-}
-
-fn region_named(problem: &Problem, name: &str) -> Result<usize, Error> {
-    let names = || problem.regions().iter().map(|region| region.name.as_str());
-    let unknown = || {
-        Error::invalid(format!("--region: there is no region {}{}", quoted(name), suggestion(name, names())))
-    };
-    names().position(|other| other == name).ok_or_else(unknown)
-}
-
-fn text(problem: &Problem, sweep: &Sweep) -> String {
-    if let Some(outcome) = &sweep.no_plan {
-        let verdict =
-            if outcome.status == Status::Infeasible { "No budget is enough" } else { "No plan was found" };
-        return format!("{verdict}: {}.", outcome.why_no_plan(problem).unwrap_or_default());
-    }
-    let most =
-        sweep.points.iter().map(|point| point.figures.objective_value).fold(f64::MIN_POSITIVE, f64::max);
-    let heading = format!("Least {}", minimised(sweep).0);
-    let show = |value: f64| match sweep.objective {
-        Objective::Compute => terminal::percent(value),
-        Objective::Cost => show_money(value),
-        Objective::Ru | Objective::Traffic | _ => sweep.objective.describe_amount(value),
-    };
-    let mut rows = vec![["Budget", "In bits", "Of all-cloud", &heading, "Status", ""].map(String::from)];
-    for point in &sweep.points {
-        let of_all_cloud = if sweep.all_cloud > 0.0 { point.budget / sweep.all_cloud } else { 1.0 };
-        rows.push([
-            show_rate(point.budget),
-            format!("{} Mbit/s", show_number(point.budget * MEGABITS, 4)),
-            terminal::percent(of_all_cloud),
-            show(point.figures.objective_value),
-            verdict(point.status, point.stopped, point.gap),
-            "█".repeat((LONGEST_BAR * point.figures.objective_value / most).round() as usize),
-        ]);
-    }
-    format!("{}\n{}", terminal::table(&rows), meaning(sweep).join("\n"))
-}
-
-/// The status, and for a point that is not proven, why and by how much.
-fn verdict(status: Status, stopped: Option<Stop>, gap: Option<f64>) -> String {
-    let status = status.name();
-    match stopped.zip(gap) {
-        Some((stop, gap)) => format!("{status} (gap {}; stopped by: {})", show_number(gap, 2), stop.name()),
-        None => status.into(),
-    }
 }

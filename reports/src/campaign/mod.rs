@@ -114,7 +114,13 @@ impl Campaign {
         write_atomically(folder.join("best.csv"), |out| write_csv(out, self.best_rows()))
     }
 
-    fn report(&self) -> Report {
+    /// Every run, with its verdict among all the others.
+    pub fn runs(&self) -> &[Record] {
+        &self.runs
+    }
+
+    /// Its tables and charts.
+    pub fn report(&self) -> Report {
         let suites = distinct(self.runs.iter().map(|run| &run.suite));
         let all = |field: fn(&Record) -> String| {
             self.runs.iter().map(field).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("; ")
