@@ -33,7 +33,8 @@ def columns_of(table: Any, document: native.Document) -> tuple[Columns, Column |
     index = _shared_index(given)
     labels = None
     if index is not None and (index.nlevels > 1 or document.knows_heading(str(index.name))):
-        given += _frames.columns(index.to_frame(allow_duplicates=True))
+        levels = [index.get_level_values(level).to_series() for level in range(index.nlevels)]
+        given += zip(map(str, index.names), levels, strict=True)
     elif index is not None and not _frames.only_counts(index):
         labels = _column("name", index)
 

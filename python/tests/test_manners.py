@@ -55,6 +55,8 @@ def replay_one_step(problem: fogcut.Problem, **settings: Any) -> None:
 
 def ctrl_c_soon() -> None:
     """Send it from another thread, which runs only if the GIL is released."""
+    # A shell's background job starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 
 
