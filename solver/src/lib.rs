@@ -34,6 +34,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Follow a changing load | [`Replanner`], and [`Previous::changes`] |
+//! | Plan for a whole trace in hindsight | [`Horizon`] |
 //! | See what each budget buys | [`sweep`] |
 //! | Choose sites for new hardware | [`upgrade`] |
 //! | Check a plan from anywhere | [`check`], [`certified_bound`] and [`Claim`] |
@@ -54,6 +55,7 @@ mod claim;
 mod cuts;
 mod describe;
 mod error;
+mod hindsight;
 mod infeasible;
 pub mod knapsack;
 pub mod limits;
@@ -87,6 +89,7 @@ pub use check::{Check, Figures, Limit, SiteMeter, Strain, Usage, Violation, chec
 pub use claim::Claim;
 pub use cuts::{FrontierCut, frontier};
 pub use error::{Error, ErrorKind, Subject};
+pub use hindsight::{Hindsight, Horizon};
 pub use infeasible::{Infeasibility, UnfitSite};
 pub use model::{
     Application, Cut, Edge, Flows, Input, NodeId, Objective, Operator, OperatorFigure, Placement, Plan,

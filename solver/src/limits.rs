@@ -22,6 +22,8 @@ pub const OPTIONS: usize = 100_000_000;
 pub const OPTION_CUTS: usize = 1_000_000;
 /// Cuts that a problem with a cap chooses among. Its sites times those cuts are within [`OPTIONS`].
 pub const CAPPED_CUTS: usize = 2000;
+/// Steps times sites times cuts, in a [`Horizon`](crate::Horizon). Its cuts are within [`CAPPED_CUTS`].
+pub const HINDSIGHT_OPTIONS: usize = 100_000_000;
 /// Regions in a problem.
 pub const REGIONS: usize = 1_000_000;
 /// Regions on the way from a site to the top.

@@ -94,10 +94,7 @@ fn solution_unless_faulty(
     report: Check,
     is_excused: impl Fn(&Violation) -> bool,
 ) -> Result<Solution, Error> {
-    let is_fault = |fault: &&Violation| {
-        let is_across_sites = fault.is_over_a_budget() || matches!(fault, Violation::Cap { .. });
-        !is_across_sites && !is_excused(fault)
-    };
+    let is_fault = |fault: &&Violation| !fault.is_across_sites() && !is_excused(fault);
     match report.violations.iter().find(is_fault) {
         Some(fault) => Err(Error::failed(format!(
             "the checker rejected the algorithm's plan: {}",

@@ -28,11 +28,22 @@ pub(crate) fn propose(
     watch: &Watch,
     threads: Threads,
 ) -> Result<Proposal, Halt> {
-    let dense = Dense::new(problem, watch, threads)?;
-    let mut sets =
-        Sets::new(problem, &dense, cap, if is_exact { Aim::Proof } else { Aim::GoodPlan }, watch, threads);
+    Ok(propose_among(problem, &Dense::new(problem, watch, threads)?, cap, is_exact, watch, threads))
+}
+
+/// The same among cuts whose figures are given.
+pub(crate) fn propose_among(
+    problem: &Problem,
+    dense: &Dense,
+    cap: usize,
+    is_exact: bool,
+    watch: &Watch,
+    threads: Threads,
+) -> Proposal {
+    let aim = if is_exact { Aim::Proof } else { Aim::GoodPlan };
+    let mut sets = Sets::new(problem, dense, cap, aim, watch, threads);
     let stopped = search(&mut sets).err();
-    Ok(sets.proposal(stopped))
+    sets.proposal(stopped)
 }
 
 fn search(sets: &mut Sets) -> Result<(), Stop> {

@@ -110,6 +110,11 @@ impl Violation {
     pub fn is_over_a_budget(&self) -> bool {
         matches!(self, Self::Budget { .. } | Self::Region { .. })
     }
+
+    /// Whether it is of such a link or of the cap, and so of no one site.
+    pub(crate) fn is_across_sites(&self) -> bool {
+        self.is_over_a_budget() || matches!(self, Self::Cap { .. })
+    }
 }
 
 /// What [`check`] finds.

@@ -6,18 +6,14 @@ use pulp::{Simd, WithSimd};
 use super::gather::Census;
 use super::kernel::{Kernel, Terms};
 use super::kind::Kinds;
-use super::listing::{Effort, Unlisted, list_cuts};
-use super::measure::Measure;
 use super::menu::Menu;
+use super::repertoire::{busy_kinds, cuts_to_try, too_wide};
 use super::store::{CutIds, Entry, Shelf, SiteOptions};
-use crate::check::Legality;
 use crate::cuts::Halt;
 use crate::limits::{self, usable_part};
 use crate::settings::Watch;
 use crate::threads::Threads;
-use crate::{Application, Cut, Error, Objective, Problem};
-
-const WORK_FOR_THE_LIST: usize = 300_000_000;
+use crate::{Cut, Objective, Problem};
 
 /// One cut's figures at each site. Both are infinite where it does not fit, and the cost has any move in it.
 #[derive(Clone, Default)]
@@ -33,75 +29,16 @@ pub(crate) struct Dense {
     sites: usize,
 }
 
-/// Every legal cut, unless there are more than so many.
-pub(super) fn legal_cuts(application: &Application, most: usize) -> Option<Vec<Cut>> {
-    let mut legal = vec![application.smallest_cut().clone()];
-    for &operator in
-        application.order().iter().filter(|&&operator| application.largest_cut().contains(operator))
-    {
-        let inputs = &application.edges()[application.inputs_of(operator)];
-        let can_join = |cut: &&Cut| {
-            !cut.contains(operator) && inputs.iter().all(|edge| application.is_at_site(edge.from, cut))
-        };
-        let grown: Vec<Cut> =
-            legal.iter().filter(can_join).map(|cut| cut.operators().chain([operator]).collect()).collect();
-        legal.extend(grown);
-        if legal.len() > most {
-            return None;
-        }
-    }
-    Some(legal)
-}
-
-/// Where all busy sites are of one kind, a cut that is off its menu is beaten by the same cut at all of them.
-fn cuts_to_try(kinds: &Kinds, census: &Census, watch: &Watch) -> Result<Vec<Cut>, Halt> {
-    let problem = kinds.problem;
-    let most = limits::CAPPED_CUTS.min(limits::OPTIONS / problem.sites().len());
-    let mut busy =
-        census.kinds.iter().map(|&(key, _)| kinds.kind(key)).filter(|kind| !kind.streams.is_empty());
-    let listed = match (busy.next(), busy.next()) {
-        (Some(kind), None) => {
-            match list_cuts(&kind, &Measure::for_a_kind(&kind), Effort::new(watch).allow(WORK_FOR_THE_LIST)) {
-                Ok(cuts) => Some(cuts),
-                Err(Unlisted::TooMany) => None,
-                Err(Unlisted::Stopped(stop)) => return Err(Halt::Stopped(stop)),
-            }
-        }
-        (None, _) => Some(vec![problem.application().smallest_cut().clone()]),
-        (Some(_), Some(_)) => legal_cuts(problem.application(), most),
-    };
-    let legality = Legality::new(problem.application());
-    let old =
-        problem.previous().into_iter().flat_map(|previous| &previous.groups).filter_map(|was| was.cut());
-    let mut cuts = CutIds::default();
-    for cut in listed.iter().flatten().chain(old.filter(|cut| legality.allows(cut))) {
-        cuts.include(cut);
-    }
-    if listed.is_none() || cuts.list.len() > most {
-        return Err(Halt::Failed(Error::too_large(format!(
-            "the application is too wide for a cap: there are more cuts to choose among than the limit of {most}. Merge or pin some parallel operators"
-        ))));
-    }
-    cuts.list.sort_by_cached_key(|cut| cut.operators().count());
-    Ok(cuts.list)
-}
-
 impl Dense {
     pub fn new(problem: &Problem, watch: &Watch, threads: Threads) -> Result<Self, Halt> {
         let kinds = Kinds::new(problem);
         let census = Census::new(&kinds, threads);
-        let cuts = cuts_to_try(&kinds, &census, watch)?;
         let sites = problem.sites().len();
-        let parts = threads.map(sites, |chunk| {
-            pulp::Arch::new().dispatch(Pricing { kinds: &kinds, census: &census, cuts: &cuts, chunk })
-        });
-        let mut columns = vec![Column::default(); cuts.len()];
-        for part in parts {
-            for (column, more) in columns.iter_mut().zip(part) {
-                column.cost.extend(more.cost);
-                column.traffic.extend(more.traffic);
-            }
-        }
+        let most = limits::CAPPED_CUTS.min(limits::OPTIONS / sites);
+        let busy = Vec::from_iter(busy_kinds(&kinds, &census).take(2));
+        let cuts = cuts_to_try(&kinds, &busy, problem.previous(), most, watch)?;
+        let cuts = cuts.ok_or_else(|| Halt::Failed(too_wide("a cap", most)))?;
+        let columns = priced(&kinds, &census, &cuts, threads);
         let mut dense = Self { cuts: CutIds::default(), columns: Vec::new(), sites };
         let is_beaten = |index: usize| {
             let beats = |other: usize| {
@@ -116,6 +53,19 @@ impl Dense {
             dense.columns.push(column);
         }
         Ok(dense)
+    }
+
+    /// A column for each of some legal cuts.
+    pub fn columns_of(problem: &Problem, cuts: &[Cut], threads: Threads) -> Vec<Column> {
+        let kinds = Kinds::new(problem);
+        priced(&kinds, &Census::new(&kinds, threads), cuts, threads)
+    }
+
+    /// Some different cuts, with figures that the caller has worked out.
+    pub fn of_columns(cuts: &[Cut], columns: Vec<Column>) -> Self {
+        let mut ids = CutIds::default();
+        cuts.iter().for_each(|cut| _ = ids.include(cut));
+        Self { cuts: ids, sites: columns[0].cost.len(), columns }
     }
 
     pub fn cuts(&self) -> &[Cut] {
@@ -163,7 +113,26 @@ impl Dense {
     }
 }
 
+fn priced(kinds: &Kinds, census: &Census, cuts: &[Cut], threads: Threads) -> Vec<Column> {
+    let parts = threads.map(kinds.problem.sites().len(), |chunk| {
+        pulp::Arch::new().dispatch(Pricing { kinds, census, cuts, chunk })
+    });
+    let mut columns = vec![Column::default(); cuts.len()];
+    for part in parts {
+        for (column, more) in columns.iter_mut().zip(part) {
+            column.cost.extend(more.cost);
+            column.traffic.extend(more.traffic);
+        }
+    }
+    columns
+}
+
 impl Column {
+    /// That of a cut which fits none of so many sites.
+    pub fn unfit(sites: usize) -> Self {
+        Self { cost: vec![f64::INFINITY; sites], traffic: vec![f64::INFINITY; sites] }
+    }
+
     fn is_as_good_as(&self, other: &Self) -> bool {
         (0..self.cost.len())
             .all(|site| self.cost[site] <= other.cost[site] && self.traffic[site] <= other.traffic[site])
@@ -186,8 +155,7 @@ impl WithSimd for Pricing<'_> {
         let problem = self.kinds.problem;
         let usable = usable_part(problem.headroom());
         let is_for_traffic = problem.objective() == Objective::Traffic;
-        let unfit = vec![f64::INFINITY; self.chunk.len()];
-        let mut columns = vec![Column { cost: unfit.clone(), traffic: unfit }; self.cuts.len()];
+        let mut columns = vec![Column::unfit(self.chunk.len()); self.cuts.len()];
         let mut kernel = Kernel::new(problem);
         // A kind at a time, so that only one menu is held.
         let mut sites: Vec<usize> = self.chunk.clone().collect();

@@ -19,17 +19,19 @@ mod menu;
 mod paths;
 #[cfg(feature = "bench")]
 mod probe;
+mod repertoire;
 mod score;
 mod store;
 
 pub(crate) use classes::OptionClasses;
-pub(crate) use dense::Dense;
+pub(crate) use dense::{Column, Dense};
 pub(crate) use gather::{Extras, gather};
 pub(crate) use kind::{Kind, KindKey, Kinds};
 pub(crate) use listing::{Effort, list_cuts};
 pub(crate) use measure::Measure;
 #[cfg(feature = "bench")]
 pub use probe::FullPass;
+pub(crate) use repertoire::Repertoire;
 pub use score::Score;
 pub use store::{SiteOption, SiteOptions};
 

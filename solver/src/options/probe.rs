@@ -2,11 +2,11 @@
 
 use pulp::{Simd, WithSimd};
 
-use super::dense::legal_cuts;
 use super::gather::Census;
 use super::kernel::{Kernel, Terms};
 use super::kind::Kinds;
 use super::menu::Menu;
+use super::repertoire::legal_cuts;
 use crate::limits::usable_part;
 use crate::threads::Threads;
 use crate::{Cut, Problem};
