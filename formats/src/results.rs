@@ -20,7 +20,7 @@ pub enum Verdict {
     /// The solver gave up.
     #[default]
     NoPlan,
-    /// It was killed at the time limit.
+    /// It had no plan at the time limit.
     Timeout,
     /// It was killed at the memory limit.
     Memory,
@@ -46,6 +46,11 @@ impl Verdict {
             Self::Illegal => "illegal",
             Self::FalseClaim => "false-claim",
         }
+    }
+
+    /// Whether the run ended with neither a legal plan nor a sound claim that there is none.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Optimal | Self::Feasible | Self::Infeasible)
     }
 
     /// Whether the solver did something wrong, beyond failing to find or prove a plan.
@@ -88,18 +93,35 @@ pub struct Record {
     pub devices: Option<u64>,
     /// Its seed.
     pub seed: u64,
+    /// How tight its budget is, where the suite states that.
+    pub tightness: Option<f64>,
+    /// The weight of CRU, where it minimises RU.
+    pub compute_weight: Option<f64>,
+    /// The steps of its trace, if its load changes. The run's objective and times are then sums over them.
+    pub steps: Option<usize>,
     /// The solver's name.
     pub solver: String,
     /// The built-in algorithm behind it, unless it is an outside command.
     pub algorithm: Option<String>,
     /// The solver's command or settings, and its limits.
     pub setup: String,
+    /// Which of the solver's runs on this instance it is, from 1.
+    #[serde(default = "first_repeat")]
+    pub repeat: u32,
+    /// The seed for the solver's own random choices.
+    pub run_seed: Option<u64>,
+    /// How often this run had failed before. It replaces those earlier lines of its file.
+    #[serde(default)]
+    pub retries: u32,
     /// The seconds it was allowed.
     pub time_limit: f64,
     /// How it ended.
     pub verdict: Verdict,
     /// What went wrong.
     pub detail: Option<String>,
+    /// Whether its process ran well past the time limit.
+    #[serde(default)]
+    pub late: bool,
     /// The legal plan's objective.
     pub objective_value: Option<f64>,
     /// Its CRU.
@@ -118,17 +140,39 @@ pub struct Record {
     pub outside_seconds: f64,
     /// Its peak resident memory.
     pub peak_bytes: u64,
+    /// The seconds from its start and the objective of each legal plan that was its best so far.
+    #[serde(default)]
+    pub progress: Vec<(f64, f64)>,
+    /// The folder with its plan and its log, from that of the results file.
+    pub files: Option<String>,
     /// The release that ran the campaign.
     pub fogcut: String,
     /// The processor, memory and system.
     pub hardware: String,
 }
 
+fn first_repeat() -> u32 {
+    1
+}
+
 impl Record {
     /// A run by this release in that suite, of which nothing else is known yet.
     pub fn new(suite: &str, suite_version: u64) -> Self {
         let fogcut = env!("CARGO_PKG_VERSION").to_owned();
-        Self { format: version::FIRST, suite: suite.to_owned(), suite_version, fogcut, ..Self::default() }
+        let suite = suite.to_owned();
+        Self {
+            format: version::FIRST,
+            suite,
+            suite_version,
+            repeat: first_repeat(),
+            fogcut,
+            ..Self::default()
+        }
+    }
+
+    /// The oldest format that holds it. A reader of the first would take a repeat or a retry for a duplicate.
+    pub fn oldest_format(&self) -> u64 {
+        if self.repeat > 1 || self.retries > 0 { version::SECOND } else { version::FIRST }
     }
 
     fn parse(line: &[u8]) -> Result<Self, String> {

@@ -12,6 +12,7 @@
 //! ```
 
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer};
@@ -22,6 +23,8 @@ use crate::{Error, FileKind};
 
 const DEFAULT_SECONDS: f64 = 60.0;
 const DEFAULT_BYTES: u64 = 4 << 30;
+/// How often a solver may run on one instance.
+pub const REPEATS: RangeInclusive<u32> = 1..=10_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +34,7 @@ struct Shape {
     version: Option<u64>,
     time_limit: Option<Time>,
     memory_limit: Option<Size>,
+    repeats: Option<u32>,
     #[serde(default)]
     solvers: Vec<ShortOr<SolverEntry>>,
     instances: Vec<InstancesEntry>,
@@ -48,6 +52,8 @@ pub struct SuiteFile {
     pub time_limit: f64,
     /// The bytes that each run may take.
     pub memory_limit: u64,
+    /// How often each solver runs on each instance, unless it says otherwise.
+    pub repeats: u32,
     /// Its solvers.
     pub solvers: Vec<SolverEntry>,
     /// Its sets of instances.
@@ -71,6 +77,8 @@ pub struct SolverEntry {
     pub gap: Option<f64>,
     /// The threads that it may use.
     pub threads: Option<u16>,
+    /// How often it runs on each instance, in place of the suite's number.
+    pub repeats: Option<u32>,
 }
 
 /// The short form: a built-in algorithm's name, or `NAME=COMMAND`.
@@ -78,7 +86,8 @@ impl From<&str> for SolverEntry {
     fn from(text: &str) -> Self {
         let (name, command) = text.split_once('=').unzip();
         let name = name.unwrap_or(text).to_owned();
-        Self { name, command: command.map(str::to_owned), algorithm: None, gap: None, threads: None }
+        let command = command.map(str::to_owned);
+        Self { name, command, algorithm: None, gap: None, threads: None, repeats: None }
     }
 }
 
@@ -100,6 +109,8 @@ pub struct InstancesEntry {
     /// How tight the budgets are, from 0 to 1.
     #[serde(deserialize_with = "ratios")]
     pub tightness: Vec<f64>,
+    /// Weights of CRU, in place of the family's own. The budget stays as the tightness set it.
+    pub compute_weights: Vec<f64>,
     /// Seeds.
     pub seeds: Vec<u64>,
     /// The paper's equilibrium ratio.
@@ -108,6 +119,18 @@ pub struct InstancesEntry {
     pub shape: Option<String>,
     /// Its number of operators.
     pub operators: Option<usize>,
+    /// The number of regions that have sites.
+    pub regions: Option<usize>,
+    /// The levels of regions.
+    pub levels: Option<usize>,
+    /// A cap on the number of different cuts, in place of the family's own.
+    pub max_cuts: Option<usize>,
+    /// The hours of a generated trace, through which the load changes.
+    pub steps: Option<usize>,
+    /// A trace for the problem file.
+    pub trace: Option<String>,
+    /// What each move adds to the objective, from one step of a trace to the next.
+    pub move_cost: Option<f64>,
     /// A problem file to take the application from.
     pub application: Option<String>,
     /// A table to take the sites from.
@@ -158,13 +181,24 @@ impl SuiteFile {
             ShortOr::Short(name) => SolverEntry::from(name.0.as_str()),
             ShortOr::Long(entry) => entry,
         };
+        let solvers: Vec<SolverEntry> = file.solvers.into_iter().map(solver).collect();
+        let is_out_of_range =
+            |repeats: Option<u32>| repeats.is_some_and(|repeats| !REPEATS.contains(&repeats));
+        let range = format!("repeats must be from {} to {}", REPEATS.start(), REPEATS.end());
+        if is_out_of_range(file.repeats) {
+            return Err(text.error_at(&[Step::Key("repeats")], range));
+        }
+        if let Some(index) = solvers.iter().position(|solver| is_out_of_range(solver.repeats)) {
+            return Err(text.error_at(&[Step::Key("solvers"), Step::Index(index)], range));
+        }
         let file_name = || text.path.file_stem().unwrap_or_default().display().to_string();
         Ok(Self {
             name: file.name.unwrap_or_else(file_name),
             version: file.version.unwrap_or(1),
             time_limit,
             memory_limit,
-            solvers: file.solvers.into_iter().map(solver).collect(),
+            repeats: file.repeats.unwrap_or(1),
+            solvers,
             instances: file.instances,
             text,
         })

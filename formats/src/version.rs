@@ -33,8 +33,8 @@ impl FileKind {
             Self::Problem => FIRST..=SECOND,
             Self::Plan => FIRST..=1,
             Self::Deployment => FIRST..=SECOND,
-            Self::Suite => FIRST..=1,
-            Self::Results => FIRST..=1,
+            Self::Suite => FIRST..=SECOND,
+            Self::Results => FIRST..=SECOND,
             Self::BrokerSettings => FIRST..=1,
             Self::Certificate => FIRST..=1,
         }

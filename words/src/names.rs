@@ -38,12 +38,18 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
         .map_or_else(String::new, |(_, other)| format!("; did you mean {other:?}?"))
 }
 
+/// Each name once, in the order of first appearance.
+pub fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = std::collections::HashSet::new();
+    names.into_iter().filter(|name| seen.insert(*name)).collect()
+}
+
 /// The one of `all` that has that name. The error lists the names, and suggests the nearest.
-pub fn by_name<T: Copy>(
+pub fn by_name<'a, T: Copy>(
     what: &str,
     name: &str,
     all: &[T],
-    name_of: fn(T) -> &'static str,
+    name_of: fn(T) -> &'a str,
 ) -> Result<T, String> {
     let found = all.iter().copied().find(|&item| name_of(item) == name);
     found.ok_or_else(|| {
