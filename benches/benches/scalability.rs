@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use fogcut_catalog::Solver;
 use fogcut_generators::{Family, Recipe, Shape};
-use fogcut_reports::{Chart, Report, Scale, fitted_exponent, median};
+use fogcut_reports::{Chart, Point, Report, Scale, Unit, fitted_exponent, median};
 use fogcut_solver::{Algorithm, Settings};
 
 const LIMIT: f64 = 3.0;
@@ -22,14 +22,14 @@ fn seconds(solver: Solver, threads: usize, recipe: impl Fn(u64) -> Recipe) -> f6
 }
 
 fn log_log(label: &str) -> Chart {
-    Chart::new(label, "seconds").scales(Scale::Log, Scale::Log)
+    Chart::new(label, "time").scales(Scale::Log, Scale::Log).units(Unit::Count, Unit::Time)
 }
 
 fn fitted(chart: Chart, name: &str, points: Vec<(f64, f64)>) -> Chart {
     let is_free = points.iter().all(|point| point.1 < LIMIT);
     chart.line(
         &if is_free { format!("{name} (slope {:.2})", fitted_exponent(&points)) } else { name.into() },
-        points,
+        points.iter().map(|&point| Point { is_timed_out: point.1 >= LIMIT, ..point.into() }),
     )
 }
 
@@ -68,7 +68,8 @@ fn main() -> std::io::Result<()> {
     }
     report.chart("operators", chart, "exact on 10,000 mixed sites, cut table included.");
 
-    let mut chart = Chart::new("threads", "seconds").scales(Scale::Linear, Scale::FromZero);
+    let mut chart =
+        Chart::new("threads", "time").scales(Scale::Linear, Scale::FromZero).units(Unit::Count, Unit::Time);
     let cores = std::thread::available_parallelism()?.get();
     for family in [Family::PaperWorst, Family::Mixed] {
         let counts = (0..).map(|power| 1 << power).take_while(|&threads| threads <= cores.max(2));

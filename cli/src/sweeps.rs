@@ -2,13 +2,15 @@
 
 use std::ops::RangeInclusive;
 
-use fogcut_reports::sweep::{MEGABITS, meaning, minimised};
+use fogcut_reports::sweep::{meaning, minimised};
 use fogcut_solver::{CapSweep, Error, Objective, Outcome, Problem, Status, Stop, Sweep};
 use fogcut_words::{quoted, show_money, show_number, show_rate, suggestion};
 
 use crate::terminal;
 
 const LONGEST_BAR: f64 = 30.0;
+/// The megabits in a byte.
+const MEGABITS: f64 = 8e-6;
 
 /// How many points a sweep may have.
 pub const POINTS: RangeInclusive<i64> = 2..=1000;

@@ -1,4 +1,4 @@
-//! Turns results into tables and charts, as HTML, Markdown, LaTeX, CSV and SVG.
+//! Turns results into tables and charts, as HTML, Markdown, LaTeX, CSV, SVG and PDF.
 //!
 //! This crate is an internal part of the `fogcut` command. Its items may change in any release.
 //!
@@ -12,15 +12,19 @@
 
 mod campaign;
 mod chart;
+mod latex;
+mod pdf;
 pub mod plan;
 mod render;
 pub mod replay;
 mod report;
+mod significance;
 mod statistics;
 pub mod sweep;
+mod table;
 
 pub use campaign::Campaign;
-pub use chart::{Chart, Scale};
+pub use chart::{Chart, Point, Scale, Unit};
 pub use report::Report;
 pub use statistics::{fitted_exponent, mean_with_margin, median};
 

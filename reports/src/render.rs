@@ -1,22 +1,26 @@
-//! A report as HTML, Markdown and LaTeX.
+//! A report as HTML and Markdown.
 
 use html_escape::encode_safe;
 
 use crate::Report;
 use crate::report::Block;
+use crate::table::{Cell, Table};
 
 const PAGE_STYLE: &str = "\
-body{font:16px/1.5 Helvetica,Arial,sans-serif;color:#1c1c1c;background:#fff;max-width:62rem;margin:2rem auto;padding:0 1rem}";
+body{font:16px/1.5 Helvetica,Arial,sans-serif;color:#1c1c1c;background:#fff;max-width:63rem;margin:2rem auto;padding:0 1rem}";
 /// For a report inside another page, which may be dark, and has rules of its own for tables.
 const FRAGMENT_STYLE: &str = "\
 color:#1c1c1c;background:#fff;padding:.2rem 1rem;max-height:52rem;overflow:auto;\
 h2{font-size:1.1rem!important;margin-top:1rem!important}table{color:inherit;margin-left:0}tbody tr:nth-child(odd){background:#fff}";
 const STYLE: &str = "\
 h1{font-size:1.8rem}h2{font-size:1.3rem;margin-top:2.5rem;border-bottom:1px solid #ddd}\
-figure{margin:1.5rem 0;overflow-x:auto;break-inside:avoid}figcaption{color:#555;font-size:.9rem;margin:.4rem 0}\
+h1,p,figcaption{overflow-wrap:anywhere}figure{margin:1.5rem 0;break-inside:avoid}figure>div{overflow-x:auto}\
+figure.chart{display:inline-block;vertical-align:top;width:30rem;max-width:100%;margin:1rem 1rem 1rem 0}\
+figcaption{color:#555;font-size:.9rem;margin:.4rem 0}\
 svg{max-width:100%;height:auto}\
 table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums;border-block:2px solid #1c1c1c}\
 th{border-bottom:1px solid #1c1c1c;vertical-align:bottom}th,td{padding:.25rem .6rem;text-align:left}\
+.number{text-align:right}td.short{white-space:nowrap}td:not(.short){min-width:14rem}\
 tbody tr:nth-child(even){background:#f5f6f8}";
 
 fn markdown_text(text: &str) -> String {
@@ -28,26 +32,35 @@ fn markdown_text(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-fn latex_text(text: &str) -> String {
-    let escape = |c: char| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        // After `\\`, a bracket or a star would be read as its argument.
-        '[' | ']' | '*' => format!("{{{c}}}"),
-        '\\' => "\\textbackslash{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        '<' | '>' | '|' => format!("${c}$"),
-        'µ' => "$\\mu$".into(),
-        '±' => "$\\pm$".into(),
-        '−' => "$-$".into(),
-        c if c.is_control() => " ".into(),
-        c => c.into(),
+fn markdown_table(table: &Table) -> String {
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let cell = |cell: &Cell| {
+        if cell.is_best { format!("**{}**", markdown_text(&cell.text)) } else { markdown_text(&cell.text) }
     };
-    text.chars().map(escape).collect()
+    let header = line(table.header.iter().map(|heading| markdown_text(heading)).collect());
+    let body: String = table.rows.iter().map(|row| line(row.iter().map(cell).collect())).collect();
+    format!("{header}|{}\n{body}", "---|".repeat(table.header.len()))
 }
 
-fn joined(row: &[String], escape: fn(&str) -> String, between: &str) -> String {
-    row.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(between)
+fn html_table(table: &Table) -> String {
+    /// A cell with no more characters than this stays on one line.
+    const SHORT: usize = 32;
+    let sides = Vec::from_iter(
+        (0..table.header.len()).map(|column| if table.has_figures(column) { "number" } else { "text" }),
+    );
+    let heading =
+        |(heading, side): (&String, &&str)| format!("<th class=\"{side}\">{}</th>", encode_safe(heading));
+    let cell = |(cell, side): (&Cell, &&str)| {
+        let length = if cell.text.chars().count() <= SHORT { " short" } else { "" };
+        let text = encode_safe(&cell.text);
+        let text = if cell.is_best { format!("<b>{text}</b>").into() } else { text };
+        format!("<td class=\"{side}{length}\">{text}</td>")
+    };
+    let row =
+        |row: &Vec<Cell>| format!("<tr>{}</tr>\n", row.iter().zip(&sides).map(cell).collect::<String>());
+    let header: String = table.header.iter().zip(&sides).map(heading).collect();
+    let body: String = table.rows.iter().map(row).collect();
+    format!("<table><thead><tr>{header}</tr></thead>\n<tbody>{body}</tbody></table>")
 }
 
 impl Report {
@@ -71,67 +84,35 @@ impl Report {
     }
 
     fn html_blocks(&self) -> String {
-        let row = |cells: &[String], tag: &str| {
+        let figure = |class: &str, content: &str, caption: &str| {
             format!(
-                "<tr>{}</tr>\n",
-                cells.iter().map(|cell| format!("<{tag}>{}</{tag}>", encode_safe(cell))).collect::<String>()
+                "<figure{class}><div>{content}</div><figcaption>{}</figcaption></figure>\n",
+                encode_safe(caption)
             )
-        };
-        let figure = |content: &str, caption: &str| {
-            format!("<figure>{content}<figcaption>{}</figcaption></figure>\n", encode_safe(caption))
         };
         let block = |block: &Block| match block {
             Block::Heading(text) => format!("<h2>{}</h2>\n", encode_safe(text)),
             Block::Text(text) => format!("<p>{}</p>\n", encode_safe(text)),
-            Block::Table { rows, caption, .. } => {
-                let body: String = rows[1..].iter().map(|cells| row(cells, "td")).collect();
-                figure(
-                    &format!("<table><thead>{}</thead><tbody>{body}</tbody></table>", row(&rows[0], "th")),
-                    caption,
-                )
+            Block::Table { table, caption, .. } => figure("", &html_table(table), caption),
+            Block::Figure { svg, caption, is_a_chart, .. } => {
+                figure(if *is_a_chart { " class=\"chart\"" } else { "" }, svg, caption)
             }
-            Block::Figure { svg, caption, .. } => figure(svg, caption),
         };
         self.blocks.iter().map(block).collect()
     }
 
     pub(crate) fn markdown(&self) -> String {
-        let row = |cells: &Vec<String>| format!("| {} |\n", joined(cells, markdown_text, " | "));
         let block = |block: &Block| match block {
             Block::Heading(text) => format!("\n## {}\n", markdown_text(text)),
             Block::Text(text) => format!("\n{}\n", markdown_text(text)),
-            Block::Table { rows, caption, .. } => {
-                let body: String = rows[1..].iter().map(row).collect();
-                format!(
-                    "\n{}|{}\n{body}\n{}\n",
-                    row(&rows[0]),
-                    "---|".repeat(rows[0].len()),
-                    markdown_text(caption)
-                )
+            Block::Table { table, caption, .. } => {
+                format!("\n{}\n{}\n", markdown_table(table), markdown_text(caption))
             }
             Block::Figure { name, caption, .. } => {
                 format!("\n![{name}]({name}.svg)\n\n{}\n", markdown_text(caption))
             }
         };
         format!("# {}\n{}", markdown_text(&self.title), self.blocks.iter().map(block).collect::<String>())
-    }
-
-    pub(crate) fn latex(&self) -> String {
-        let row = |cells: &Vec<String>| format!("{} \\\\\n", joined(cells, latex_text, " & "));
-        let table = |block: &Block| {
-            let Block::Table { name, rows, caption } = block else { return None };
-            Some(format!(
-                "\n\\begin{{table*}}\n\\centering\\small\n\\caption{{{}}}\\label{{tab:{name}}}\n\\begin{{tabular}}{{l{}}}\n\\toprule\n{}\\midrule\n{}\\bottomrule\n\\end{{tabular}}\n\\end{{table*}}\n",
-                latex_text(caption),
-                "r".repeat(rows[0].len() - 1),
-                row(&rows[0]),
-                rows[1..].iter().map(row).collect::<String>()
-            ))
-        };
-        format!(
-            "% Needs \\usepackage{{booktabs}}.\n{}",
-            self.blocks.iter().filter_map(table).collect::<String>()
-        )
     }
 }
 
@@ -151,7 +132,7 @@ mod tests {
         assert!(
             report.markdown().contains(r"| =\<script\>\\input{x}\|% |") && !report.markdown().contains("../")
         );
-        assert!(report.latex().contains(r"=$<$script$>$\textbackslash{}input\{x\}$|$\% \\"));
+        assert!(report.latex_tables().contains(r"=$<$script$>$\textbackslash{}input\{x\}$|$\% \\"));
         let mut csv = Vec::new();
         write_csv(&mut csv, [[name.to_owned(), "-1.5".to_owned()]]).unwrap();
         assert_eq!(String::from_utf8(csv).unwrap(), format!("'{name},-1.5\n"));

@@ -5,22 +5,14 @@ use std::path::Path;
 
 use fogcut_formats::files::{create_folder, write_atomically, write_csv};
 
-use crate::Chart;
+use crate::table::{Cell, Table};
+use crate::{Chart, pdf};
 
 pub(crate) enum Block {
     Heading(String),
     Text(String),
-    /// The first row is the header.
-    Table {
-        name: String,
-        rows: Vec<Vec<String>>,
-        caption: String,
-    },
-    Figure {
-        name: String,
-        svg: String,
-        caption: String,
-    },
+    Table { name: String, table: Table, caption: String },
+    Figure { name: String, svg: String, caption: String, is_a_chart: bool },
 }
 
 /// Headings, paragraphs, tables and charts. All text is plain, and is escaped for each format.
@@ -53,19 +45,38 @@ impl Report {
         rows: impl IntoIterator<Item = Vec<String>>,
         caption: impl Into<String>,
     ) {
-        let rows =
-            std::iter::once(header.iter().map(|&heading| heading.into()).collect()).chain(rows).collect();
-        self.blocks.push(Block::Table { name: self.file_stem(name), rows, caption: caption.into() });
+        let rows = rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect()).collect();
+        self.marked_table(name, Table::new(header, rows), caption);
     }
 
-    /// Adds a chart. `name` is for its SVG file.
+    pub(crate) fn marked_table(&mut self, name: &str, table: Table, caption: impl Into<String>) {
+        self.blocks.push(Block::Table { name: self.file_stem(name), table, caption: caption.into() });
+    }
+
+    /// Adds a chart, unless it has nothing to show. `name` is for its SVG and PDF files.
     pub fn chart(&mut self, name: &str, chart: Chart, caption: impl Into<String>) {
-        self.figure(name, chart.svg(), caption);
+        if chart.is_empty() {
+            return;
+        }
+        let drawn = chart.draw();
+        let mut caption = caption.into();
+        caption.extend(drawn.remark.map(|remark| format!(" {remark}")));
+        self.blocks.push(Block::Figure {
+            name: self.file_stem(name),
+            svg: drawn.svg,
+            caption,
+            is_a_chart: true,
+        });
     }
 
     /// Adds a drawing, in which any text is escaped already.
     pub(crate) fn figure(&mut self, name: &str, svg: String, caption: impl Into<String>) {
-        self.blocks.push(Block::Figure { name: self.file_stem(name), svg, caption: caption.into() });
+        self.blocks.push(Block::Figure {
+            name: self.file_stem(name),
+            svg,
+            caption: caption.into(),
+            is_a_chart: false,
+        });
     }
 
     /// A name that is safe in a path and a link, and not yet taken.
@@ -75,11 +86,14 @@ impl Report {
             .take(80)
             .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
             .collect();
-        let is_taken = |block: &Block| matches!(block, Block::Table { name, .. } | Block::Figure { name, .. } if *name == stem);
-        if self.blocks.iter().any(is_taken) { format!("{stem}-{}", self.blocks.len()) } else { stem }
+        let has_the_name = |block: &Block, stem: &str| matches!(block, Block::Table { name, .. } | Block::Figure { name, .. } if name == stem);
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        let mut names = std::iter::once(stem.clone()).chain(numbered);
+        names.find(|stem| !self.blocks.iter().any(|block| has_the_name(block, stem))).unwrap_or_default()
     }
 
-    /// Writes `report.html`, `report.md` and `tables.tex`, a CSV file for each table, and an SVG file for each chart.
+    /// Writes `report.html`, `report.md`, `tables.tex` and `figures.tex`, a CSV file for each table, and each chart as SVG
+    /// and PDF.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
         create_folder(folder)?;
         let file = |name: &str, text: &str| {
@@ -87,15 +101,24 @@ impl Report {
         };
         for block in &self.blocks {
             match block {
-                Block::Table { name, rows, .. } => {
-                    write_atomically(folder.join(format!("{name}.csv")), |out| write_csv(out, rows))?
+                Block::Table { name, table, .. } => {
+                    let rows = table.stored.clone().unwrap_or_else(|| table.texts());
+                    write_atomically(folder.join(format!("{name}.csv")), |out| write_csv(out, rows))?;
                 }
-                Block::Figure { name, svg, .. } => file(&format!("{name}.svg"), svg)?,
+                Block::Figure { name, svg, is_a_chart, .. } => {
+                    file(&format!("{name}.svg"), svg)?;
+                    if *is_a_chart {
+                        write_atomically(folder.join(format!("{name}.pdf")), |out| {
+                            out.write_all(&pdf::of_chart(svg)?)
+                        })?;
+                    }
+                }
                 Block::Heading(_) | Block::Text(_) => {}
             }
         }
         file("report.md", &self.markdown())?;
-        file("tables.tex", &self.latex())?;
+        file("tables.tex", &self.latex_tables())?;
+        file("figures.tex", &self.latex_figures())?;
         file("report.html", &self.html())
     }
 }

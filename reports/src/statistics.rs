@@ -4,11 +4,35 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// The five figures that sum up some values. One that falls between two values is interpolated.
+#[derive(Clone, Copy)]
+pub(crate) struct Quartiles {
+    pub least: f64,
+    pub lower: f64,
+    pub median: f64,
+    pub upper: f64,
+    pub most: f64,
+}
+
+impl Quartiles {
+    /// There are none of no values. A value may be infinite.
+    pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut sorted = Vec::from_iter(values);
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len().checked_sub(1)?;
+        let at = |part: f64| {
+            let place = part * last as f64;
+            let below = sorted[place.floor() as usize];
+            let above = sorted[place.ceil() as usize];
+            if below == above { below } else { below + place.fract() * (above - below) }
+        };
+        Some(Self { least: at(0.0), lower: at(0.25), median: at(0.5), upper: at(0.75), most: at(1.0) })
+    }
+}
+
 /// The middle value, or NaN of none.
 pub fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get(sorted.len() / 2).map_or(f64::NAN, |upper| (sorted[(sorted.len() - 1) / 2] + upper) / 2.0)
+    Quartiles::of(values.iter().copied()).map_or(f64::NAN, |quartiles| quartiles.median)
 }
 
 /// The mean, and half the width of its 95% confidence interval by Student's t. One value has no interval.
@@ -44,6 +68,8 @@ mod tests {
     #[test]
     fn figures_worked_out_by_hand() {
         assert_eq!(median(&[9.0, 1.0, 2.0, 4.0]), 3.0);
+        let quartiles = Quartiles::of([f64::INFINITY, 1.0, 2.0, 4.0]).unwrap();
+        assert_eq!([quartiles.lower, quartiles.median, quartiles.upper], [1.75, 3.0, f64::INFINITY]);
         assert!((shifted_geometric_mean(&[1.0, 7.0], 1.0) - 3.0).abs() < 1e-12);
         assert!((fitted_exponent(&[(1.0, 3.0), (10.0, 300.0), (100.0, 30_000.0)]) - 2.0).abs() < 1e-12);
         // A standard error of 1/3, and t = 2.262 at nine degrees of freedom.

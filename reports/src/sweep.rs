@@ -1,12 +1,11 @@
 //! A sweep's chart and table.
 
 use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
-use fogcut_solver::{CapSweep, Objective, Problem, Sweep, SweepPoint};
+use fogcut_solver::{CapPoint, CapSweep, Objective, Problem, Sweep, SweepPoint};
+use fogcut_words::{show_number, show_percent, show_rate};
 
-use crate::{Chart, Report, Scale};
-
-/// The megabits in a byte.
-pub const MEGABITS: f64 = 8e-6;
+use crate::table::{Cell, Table};
+use crate::{Chart, Report, Scale, Unit};
 
 /// What the figures mean.
 pub fn meaning(sweep: &Sweep) -> &'static [&'static str] {
@@ -24,40 +23,74 @@ pub fn meaning(sweep: &Sweep) -> &'static [&'static str] {
     }
 }
 
-/// What was minimised: its name, its axis, and what a value is multiplied by there.
-pub fn minimised(sweep: &Sweep) -> (&'static str, &'static str, f64) {
+/// The significant digits of a figure in a table.
+const DIGITS: usize = 4;
+
+/// What was minimised: its name, and its unit.
+pub fn minimised(sweep: &Sweep) -> (&'static str, Unit) {
     match sweep.objective {
-        Objective::Compute => ("CRU", "CRU (% of capacity)", 100.0),
-        Objective::Cost => ("cost", "cost for a month", 1.0),
-        Objective::Traffic => ("traffic", "traffic (Mbit/s)", MEGABITS),
-        Objective::Ru | _ => ("RU", "RU", 1.0),
+        Objective::Compute => ("CRU", Unit::Percent),
+        Objective::Cost => ("cost", Unit::Plain),
+        Objective::Traffic => ("traffic", Unit::Rate),
+        Objective::Ru | _ => ("RU", Unit::Plain),
     }
+}
+
+/// A table for people, whose CSV file has those headings and rows in bare numbers.
+fn table(
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+    stored_header: &[&str],
+    stored_rows: impl Iterator<Item = Vec<String>>,
+) -> Table {
+    let stored =
+        std::iter::once(stored_header.iter().map(|&heading| heading.into()).collect()).chain(stored_rows);
+    let rows = rows.map(|row| row.into_iter().map(Cell::from).collect());
+    Table { stored: Some(stored.collect()), ..Table::new(header, rows.collect()) }
 }
 
 /// The report on a sweep of that problem.
 pub fn report(problem: &Problem, sweep: &Sweep) -> Report {
     let mut report = Report::new("What each budget buys");
-    let (name, axis, scale) = minimised(sweep);
-    let axes = Chart::new("bandwidth budget (Mbit/s)", axis).scales(Scale::Linear, Scale::FromZero);
-    let point = |point: &SweepPoint| (point.budget * MEGABITS, scale * point.figures.objective_value);
-    report.chart(
-        "sweep",
-        axes.line(&format!("least {name}"), sweep.points.iter().map(point)),
-        meaning(sweep).join(" "),
-    );
+    let (name, unit) = minimised(sweep);
+    let least = format!("least {name}");
+    let axes =
+        Chart::new("bandwidth budget", &least).scales(Scale::Linear, Scale::FromZero).units(Unit::Rate, unit);
+    let points = sweep.points.iter().map(|point| (point.budget, point.figures.objective_value));
+    report.chart("sweep", axes.line(&least, points), meaning(sweep).join(" "));
+    let row = |point: &SweepPoint| {
+        let value = unit.show(point.figures.objective_value, DIGITS);
+        vec![show_rate(point.budget), show_rate(point.figures.traffic), value, point.status.name().into()]
+    };
+    let header = ["Budget", "Traffic", &format!("Least {name}"), "Status"];
     let answer = SweepAnswer::new(problem, sweep);
-    let caption = "Bandwidth and traffic are in bytes a second.";
-    report.table("budgets", SweepAnswer::CSV_HEADER, answer.csv_rows(), caption);
+    let table = table(&header, sweep.points.iter().map(row), SweepAnswer::CSV_HEADER, answer.csv_rows());
+    report.marked_table(
+        "budgets",
+        table,
+        "Each budget's plan. budgets.csv has bare numbers, with rates in bytes a second.",
+    );
     report
 }
 
 /// The report on what each cap costs.
 pub fn caps_report(problem: &Problem, sweep: &CapSweep) -> Report {
     let mut report = Report::new("What each number of configurations costs");
-    let axes = Chart::new("most different cuts", "above no cap (%)").scales(Scale::Linear, Scale::FromZero);
-    let points = sweep.points.iter().filter_map(|point| Some((point.max_cuts as f64, 100.0 * point.extra?)));
-    report.chart("sweep", axes.line("least objective", points), "A cap that has no plan is left out.");
-    let caption = "The extra is the part by which the objective is above that with no cap.";
-    report.table("caps", CapsAnswer::CSV_HEADER, CapsAnswer::new(problem, sweep).csv_rows(), caption);
+    let axes = Chart::new("most different cuts", "above no cap").scales(Scale::Linear, Scale::FromZero);
+    let points = sweep.points.iter().filter_map(|point| Some((point.max_cuts as f64, point.extra?)));
+    let chart = axes.units(Unit::Count, Unit::Percent).line("least objective", points);
+    report.chart("sweep", chart, "What each cap adds to the objective. A cap that has no plan is left out.");
+    let row = |point: &CapPoint| {
+        vec![
+            point.max_cuts.to_string(),
+            point.objective_value.map_or(String::new(), |value| show_number(value, 7)),
+            point.extra.map_or(String::new(), |extra| show_percent(extra, DIGITS)),
+            point.status.name().into(),
+        ]
+    };
+    let header = ["Most cuts", "Objective", "Above no cap", "Status"];
+    let answer = CapsAnswer::new(problem, sweep);
+    let table = table(&header, sweep.points.iter().map(row), CapsAnswer::CSV_HEADER, answer.csv_rows());
+    report.marked_table("caps", table, "Each cap's plan. caps.csv has bare numbers.");
     report
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use fogcut_formats::read_application;
-use fogcut_reports::{Chart, Report, Scale, mean_with_margin};
+use fogcut_reports::{Chart, Point, Report, mean_with_margin};
 use fogcut_words::{show_number, show_rate};
 use serde_json::{Value, json};
 
@@ -153,6 +153,7 @@ fn experiment(is_stand_in: bool) {
     } else {
         ("real-cpu", "Each machine is a Node-RED that the model gives one real core.")
     };
+    let placements: Vec<String> = rows.iter().map(|row| row[0].clone()).collect();
     let mut report = Report::new(format!("The throughput experiment: {name}"));
     report.text(format!("{how} Predictions come from a separate profiling run. Each placement, as iot | edge | cloud, ran {REPEATS} times."));
     report.table(
@@ -161,19 +162,14 @@ fn experiment(is_stand_in: bool) {
         rows,
         "Mean error, with the least and the greatest over the repeats.",
     );
-    let chart = |label: &str| {
-        Chart::new("placement, in the table's order", label)
-            .scales(Scale::Linear, Scale::FromZero)
-            .palette(&["measured", "flow", "paper"])
-    };
-    let numbered = || (1..).map(f64::from).zip(&results);
-    let means = numbered()
-        .map(|(x, result)| (x, mean_with_margin(&result.0)))
-        .map(|(x, (mean, margin))| (x, mean, margin.unwrap_or(0.0)));
-    let (mut throughput, mut squares) = (
-        chart("throughput (kB/s)").line_with_margins("measured", means),
-        chart("mean square error ((kB/s)²)"),
-    );
+    let chart = |label: &str| Chart::bars(&placements, label).palette(&["measured", "flow", "paper"]);
+    let numbered = || (0..).map(f64::from).zip(&results);
+    let means = numbered().map(|(x, result)| {
+        let (y, margin) = mean_with_margin(&result.0);
+        Point { x, y, spread: margin.map(|margin| (y - margin, y + margin)), is_timed_out: false }
+    });
+    let mut throughput = chart("throughput (kB/s)").line("measured", means);
+    let mut squares = chart("mean square error ((kB/s)²)");
     for (model, label) in ["flow", "paper"].into_iter().enumerate() {
         throughput = throughput.line(label, numbered().map(|(x, result)| (x, result.1[model])));
         squares = squares.line(

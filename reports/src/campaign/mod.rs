@@ -1,7 +1,12 @@
 //! A campaign's results, merged from its shards and judged against one another.
 
-mod comparison;
+mod curves;
+mod pairs;
 mod paper;
+mod rows;
+mod scores;
+mod summary;
+mod weights;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io;
@@ -9,10 +14,11 @@ use std::path::{Path, PathBuf};
 
 use fogcut_formats::Error;
 use fogcut_formats::files::{write_atomically, write_csv};
-use fogcut_formats::results::{Record, Verdict, read_results};
+use fogcut_formats::results::{Record, read_results};
 use fogcut_judge::{Shard, judge_together};
-use fogcut_words::some_of;
+use fogcut_words::{by_name, count, distinct, some_of};
 
+use crate::table::Table;
 use crate::{RCS_IS_RECONSTRUCTED, Report};
 
 /// The runs in some folders of results.
@@ -24,10 +30,24 @@ pub struct Campaign {
     pub warnings: Vec<String>,
 }
 
-/// Each value once, in the order of first appearance.
-fn distinct<'a>(values: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    let mut seen = HashSet::new();
-    values.map(String::as_str).filter(|value| seen.insert(*value)).collect()
+fn key(run: &Record) -> (String, String, u32) {
+    (run.instance.clone(), run.solver.clone(), run.repeat)
+}
+
+/// A file's runs, with each retry in the place of the run that it retried.
+fn last_tries(records: Vec<Record>) -> Vec<Record> {
+    let mut runs: Vec<Record> = Vec::new();
+    let mut places = HashMap::new();
+    for run in records {
+        match places.get(&key(&run)).filter(|_| run.retries > 0) {
+            Some(&place) => runs[place] = run,
+            None => {
+                places.insert(key(&run), runs.len());
+                runs.push(run);
+            }
+        }
+    }
+    runs
 }
 
 fn results_files(folder: &Path) -> Result<Vec<(Shard, PathBuf)>, Error> {
@@ -53,13 +73,15 @@ impl Campaign {
         for folder in folders {
             for (shard, path) in results_files(folder)? {
                 let records = read_results(&path)?;
-                if let Some(last) = records.last().filter(|last| last.planned > records.len()) {
+                let planned = records.last().map_or(0, |last| last.planned);
+                let records = last_tries(records);
+                if planned > records.len() {
                     warnings.push(format!(
                         "Shard {}/{} is unfinished: it has {} of {} runs.",
                         shard.index,
                         shard.count,
                         records.len(),
-                        last.planned
+                        planned
                     ));
                 }
                 shards.entry(shard.count).or_default().insert(shard.index);
@@ -83,10 +105,7 @@ impl Campaign {
             return Err(Error::new(folders.last().cloned().unwrap_or_default(), cause));
         }
         let (mut seen, mut repeated) = (HashSet::new(), BTreeSet::new());
-        repeated.extend(
-            runs.extract_if(.., |run: &mut Record| !seen.insert((run.instance.clone(), run.solver.clone())))
-                .map(|run| run.solver),
-        );
+        repeated.extend(runs.extract_if(.., |run: &mut Record| !seen.insert(key(run))).map(|run| run.solver));
         if !repeated.is_empty() {
             warnings.push(format!(
                 "Some runs of {} are in more than one file. The first of each counts.",
@@ -100,18 +119,27 @@ impl Campaign {
         Ok(Self { runs, best, warnings })
     }
 
-    /// The table of solvers, header first.
-    pub fn summary(&self) -> Vec<Vec<String>> {
-        std::iter::once(comparison::SUMMARY.map(String::from).into())
-            .chain(comparison::summary(self, None))
-            .collect()
+    /// Leaves out all other groups and solvers than these, where any are named. The best known values stay those of all runs.
+    pub fn keep(&mut self, groups: &[String], solvers: &[String]) -> Result<(), String> {
+        groups.iter().try_for_each(|name| by_name("group", name, &self.groups(), |each| each).map(drop))?;
+        solvers
+            .iter()
+            .try_for_each(|name| by_name("solver", name, &self.solvers(), |each| each).map(drop))?;
+        let is_kept = |names: &[String], name: &String| names.is_empty() || names.contains(name);
+        self.runs.retain(|run| is_kept(groups, &run.group) && is_kept(solvers, &run.solver));
+        if self.runs.is_empty() { Err("those solvers have no runs in those groups".into()) } else { Ok(()) }
     }
 
-    /// Writes the report in every format, with `runs.csv` and `best.csv`.
+    /// The table of solvers, header first.
+    pub fn summary(&self) -> Vec<Vec<String>> {
+        Table::new(&summary::HEADER, summary::rows(self, None)).texts()
+    }
+
+    /// Writes the report in every format, and its figures in bare numbers.
     pub fn write(&self, folder: &Path) -> io::Result<()> {
         self.report().write(folder)?;
-        write_atomically(folder.join("runs.csv"), |out| write_csv(out, self.run_rows()))?;
-        write_atomically(folder.join("best.csv"), |out| write_csv(out, self.best_rows()))
+        let write = |(name, rows)| write_atomically(folder.join(name), |out| write_csv(out, rows));
+        rows::files(self).into_iter().try_for_each(write)
     }
 
     /// Every run, with its verdict among all the others.
@@ -121,15 +149,15 @@ impl Campaign {
 
     /// Its tables and charts.
     pub fn report(&self) -> Report {
-        let suites = distinct(self.runs.iter().map(|run| &run.suite));
+        let suites = distinct(self.runs.iter().map(|run| run.suite.as_str()));
         let all = |field: fn(&Record) -> String| {
             self.runs.iter().map(field).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("; ")
         };
         let mut report = Report::new(format!("fogcut benchmark: {}", suites.join(", ")));
         report.text(format!(
-            "{} runs on {} instances of {}. Time limit: {}. Run by fogcut {} on {}.",
-            self.runs.len(),
-            self.instances().len(),
+            "{} on {} of {}. Time limit: {}. Run by fogcut {} on {}.",
+            count(self.runs.len(), "run"),
+            count(self.instances().len(), "instance"),
             all(|run| format!("{} version {}", run.suite, run.suite_version)),
             all(|run| format!("{} s", run.time_limit)),
             all(|run| run.fogcut.clone()),
@@ -142,20 +170,30 @@ impl Campaign {
         if suites.contains(&"paper") && paper::has_its_groups(self) {
             paper::add(self, &mut report);
         }
-        comparison::add(self, &mut report);
+        let sections = [
+            summary::add_solvers,
+            pairs::add,
+            weights::add,
+            curves::add_profiles,
+            summary::add_groups,
+            curves::add_convergence,
+            curves::add_sizes,
+            summary::add_failures,
+        ];
+        sections.into_iter().for_each(|add| add(self, &mut report));
         report
     }
 
     fn solvers(&self) -> Vec<&str> {
-        distinct(self.runs.iter().map(|run| &run.solver))
+        distinct(self.runs.iter().map(|run| run.solver.as_str()))
     }
 
     fn instances(&self) -> Vec<&str> {
-        distinct(self.runs.iter().map(|run| &run.instance))
+        distinct(self.runs.iter().map(|run| run.instance.as_str()))
     }
 
     fn groups(&self) -> Vec<&str> {
-        distinct(self.runs.iter().map(|run| &run.group))
+        distinct(self.runs.iter().map(|run| run.group.as_str()))
     }
 
     fn runs_of<'a>(
@@ -168,58 +206,7 @@ impl Campaign {
             .filter(move |run| run.solver == solver && group.is_none_or(|group| run.group == group))
     }
 
-    /// How far a run's plan is above the best known, relative to that.
-    fn gap(&self, run: &Record) -> Option<f64> {
-        let (value, best) = (run.objective_value?, *self.best.get(&run.instance)?);
-        Some(if value == best { 0.0 } else { value / best - 1.0 })
+    fn runs_in<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Record> {
+        self.runs.iter().filter(move |run| run.group == group)
     }
-
-    fn run_rows(&self) -> Vec<Vec<String>> {
-        let header = "instance,group,sites,seed,solver,verdict,objective_value,lower_bound,gap_to_best,own_seconds,outside_seconds,peak_bytes,detail";
-        let row = |run: &Record| {
-            let names = [
-                &run.instance,
-                &run.group,
-                &run.sites.to_string(),
-                &run.seed.to_string(),
-                &run.solver,
-                &run.verdict.name().to_owned(),
-            ]
-            .map(String::clone);
-            let figures = [
-                run.objective_value,
-                run.lower_bound,
-                self.gap(run),
-                run.own_seconds,
-                Some(run.outside_seconds),
-                Some(run.peak_bytes as f64),
-            ];
-            [&names[..], &figures.map(cell), &[run.detail.clone().unwrap_or_default()]].concat()
-        };
-        std::iter::once(header.split(',').map(String::from).collect())
-            .chain(self.runs.iter().map(row))
-            .collect()
-    }
-
-    /// The bound is fogcut's own, since no one can check another solver's.
-    fn best_rows(&self) -> Vec<Vec<String>> {
-        let mut bounds = BTreeMap::new();
-        for run in &self.runs {
-            let own = run
-                .lower_bound
-                .filter(|_| run.algorithm.as_deref() == Some("exact") && run.verdict != Verdict::FalseClaim);
-            let bound: &mut Option<f64> = bounds.entry(&run.instance).or_default();
-            *bound = [*bound, run.best_bound, own].into_iter().flatten().reduce(f64::max);
-        }
-        let row = |(instance, bound): (&String, _)| {
-            vec![instance.clone(), cell(self.best.get(instance).copied()), cell(bound)]
-        };
-        std::iter::once(["instance", "best", "bound"].map(String::from).into())
-            .chain(bounds.into_iter().map(row))
-            .collect()
-    }
-}
-
-fn cell(value: Option<f64>) -> String {
-    value.map_or(String::new(), |value| value.to_string())
 }

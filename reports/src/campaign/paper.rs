@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fogcut_formats::results::{Record, Verdict};
+use fogcut_words::show_number;
 
 use super::Campaign;
-use super::comparison::{by, medians, percent, seconds};
-use crate::statistics::mean;
-use crate::{Chart, Report, Scale, mean_with_margin};
+use super::scores::{GAP_AXIS, grouped_by, is_timed_out, medians_by_size, percent, seconds};
+use crate::statistics::{Quartiles, mean};
+use crate::{Chart, Point, Report, Scale, Unit, mean_with_margin};
 
 const BEST: &str = "best case";
 const WORST: &str = "worst case";
@@ -17,11 +18,27 @@ fn devices(run: &Record) -> u64 {
     run.devices.unwrap_or(0)
 }
 
-fn means(values: BTreeMap<u64, Vec<f64>>) -> impl Iterator<Item = (f64, f64, f64)> {
+/// A figure's values at each value of `x`.
+fn by<'a>(
+    runs: impl Iterator<Item = &'a Record>,
+    x: fn(&Record) -> u64,
+    y: impl Fn(&Record) -> Option<f64>,
+) -> BTreeMap<u64, Vec<f64>> {
+    let mut values: BTreeMap<u64, Vec<f64>> = BTreeMap::new();
+    runs.filter_map(|run| Some((x(run), y(run)?))).for_each(|(x, y)| values.entry(x).or_default().push(y));
     values
-        .into_iter()
-        .map(|(x, values)| (x as f64, mean_with_margin(&values)))
-        .map(|(x, (mean, margin))| (x, mean, margin.unwrap_or(0.0)))
+}
+
+fn means(values: BTreeMap<u64, Vec<f64>>) -> impl Iterator<Item = Point> {
+    values.into_iter().map(|(x, values)| {
+        let (y, margin) = mean_with_margin(&values);
+        Point {
+            x: x as f64,
+            y,
+            spread: margin.map(|margin| ((y - margin).max(0.0), y + margin)),
+            is_timed_out: false,
+        }
+    })
 }
 
 /// Whether these are the built-in suite's results, and not those of another with its name.
@@ -33,7 +50,14 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     report.heading("The paper's claims");
     report.text("From Ntumba, Georgantas and Christophides, Efficient Scheduling of Streaming Operators for IoT Edge Analytics, FMEC 2021. \
         HiGHS at gaps of 0 (highs) and 50% (highs-50) stands in for CPLEX. M is the number of devices.");
-    report.table("claims", &["Claim", "Paper", "Measured", "Verdict"], claims(campaign), "A figure agrees when it is within a tenth of the paper's. The paper's times include rewriting and deploying the application; these are of the solve alone.");
+    report.table(
+        "claims",
+        &["Claim", "Paper", "Measured", "Verdict"],
+        claims(campaign),
+        "The paper's claims, beside what is measured.",
+    );
+    report.text("A figure agrees when it is within a tenth of the paper's. The paper's times include rewriting and deploying the \
+        application; these are of the solve alone.");
 
     report.heading("The paper's figures");
     let solvers = campaign.solvers();
@@ -45,42 +69,73 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     {
         let chart = Chart::new("devices (M)", label).scales(Scale::Linear, Scale::FromZero).palette(&solvers);
         let chart = solvers.iter().fold(chart, |chart, solver| {
-            chart.line_with_margins(solver, means(by(campaign.runs_of(solver, Some(group)), devices, figure)))
+            chart.line(solver, means(by(campaign.runs_of(solver, Some(group)), devices, figure)))
         });
-        report.chart(&format!("figure-{number}"), chart, format!("Figure {number}: mean {label} in the {group}, with 95% intervals. Lines that coincide hide one another."));
+        report.chart(
+            &format!("figure-{number}"),
+            chart,
+            format!("Figure {number}: mean {label} in the {group}, with 95% intervals."),
+        );
     }
-    let log = |label: &str| {
-        Chart::new("sites (N), with Bmax and M scaled alike", label)
-            .scales(Scale::Log, Scale::Log)
-            .palette(&solvers)
+    let against_sites = |label: &str, scale: Scale, unit: Unit| {
+        let chart = Chart::new("sites (N), with Bmax and M scaled alike", label).scales(Scale::Log, scale);
+        chart.units(Unit::Count, unit).palette(&solvers)
     };
-    let time = solvers.iter().fold(log("seconds"), |chart, solver| {
-        chart.line(solver, medians(campaign.runs_of(solver, Some(SCALING)), |run| Some(seconds(run))))
-    });
-    report.chart("figure-10", time, "Figure 10: median solve time. HiGHS stops at the time limit.");
-    let gaps = |group: &str| {
-        solvers.iter().fold(log("RU above the optimum (%)"), |chart, solver| {
-            let gap = |run: &Record| Some(100.0 * campaign.gap(run)?.max(1e-9));
-            chart.line(
-                solver,
-                means(by(campaign.runs_of(solver, Some(group)), |run| run.sites as u64, gap))
-                    .map(|point| (point.0, point.1)),
-            )
-        })
-    };
-    report.chart("figure-11", gaps(SCALING), "Figure 11: mean RU, drawn as its excess over the optimum, since the values themselves coincide. The floor is a gap of 1e-9.");
+    let mut times = against_sites("own time", Scale::Log, Unit::Time);
+    let mut gaps = against_sites(GAP_AXIS, Scale::LogFromZero, Unit::Percent);
+    for solver in &solvers {
+        let runs = campaign.runs_of(solver, Some(SCALING));
+        times = times.line(solver, medians_by_size(runs.clone(), seconds));
+        let mean_gap = |(sites, runs): (usize, Vec<&Record>)| Point {
+            is_timed_out: runs.iter().any(|run| is_timed_out(run)),
+            ..(sites as f64, mean(&Vec::from_iter(runs.iter().filter_map(|run| campaign.standing(run)))))
+                .into()
+        };
+        gaps = gaps.line(solver, grouped_by(runs, |run| run.sites).into_iter().map(mean_gap));
+    }
+    report.chart("figure-10", times, "Figure 10: median solve time.");
+    report.chart(
+        "figure-11",
+        gaps,
+        "Figure 11: mean RU, drawn as its gap, since the values themselves coincide.",
+    );
+    add_tight_budgets(campaign, report);
+}
 
-    report.heading("What the paper lacks: unequal sites");
+fn add_tight_budgets(campaign: &Campaign, report: &mut Report) {
     let row = |group: &str| {
-        let cells = ["soo", "soo-knapsack"].map(|solver| {
-            let gaps: Vec<f64> =
-                campaign.runs_of(solver, Some(group)).filter_map(|run| campaign.gap(run)).collect();
-            [percent(mean(&gaps)), percent(gaps.iter().copied().fold(0.0, f64::max))]
-        });
-        [&[group.to_owned()][..], &cells[0], &cells[1]].concat()
+        let weights = Quartiles::of(campaign.runs_in(group).filter_map(|run| run.compute_weight));
+        let range =
+            |each: Quartiles| format!("{} to {}", show_number(each.least, 3), show_number(each.most, 3));
+        let gaps = |solver| {
+            let gaps = campaign.quartiles(campaign.runs_of(solver, Some(group)));
+            gaps.map_or(["not run"; 2].map(String::from), |gaps| [percent(gaps.median), percent(gaps.most)])
+        };
+        [[group.to_owned(), weights.map_or("not recorded".into(), range)], gaps("soo"), gaps("soo-knapsack")]
+            .concat()
     };
-    let unequal = campaign.groups().into_iter().filter(|group| ![BEST, WORST, SCALING].contains(group));
-    report.table("unequal-sites", &["Family", "soo, mean", "soo, worst", "soo-knapsack, mean", "soo-knapsack, worst"], unequal.map(row), "RU above the optimum when the budget binds and sites differ. The paper's binding cases all have equal sites, where every site saves the same for each byte.");
+    let mut others = campaign.groups();
+    others.retain(|group| ![BEST, WORST, SCALING].contains(group));
+    if others.is_empty() {
+        return;
+    }
+    report.heading("What the paper lacks: compute that weighs more than traffic");
+    let header = [
+        "Family",
+        "Weights of CRU",
+        "soo, median",
+        "soo, worst",
+        "soo-knapsack, median",
+        "soo-knapsack, worst",
+    ];
+    report.table(
+        "unequal-sites",
+        &header,
+        others.into_iter().map(row),
+        "RU above the optimum, where the budget binds.",
+    );
+    report.text("The paper weighs CRU and NRU alike. These families raise the weight of CRU until the budget binds. Their sites \
+        are unequal too, but the suite soo-gap varies each thing alone, and finds gaps like these on equal sites.");
 }
 
 fn verdict(agrees: bool) -> String {
@@ -115,12 +170,10 @@ fn claims(campaign: &Campaign) -> Vec<Vec<String>> {
         .flat_map(|group| campaign.runs_of("rcs", Some(group)))
         .filter(|run| devices(run) <= 20_000);
     let no_fog = mean(&light.map(|run| f64::from(run.cru == Some(0.0))).collect::<Vec<_>>());
-    rows.push(vec![
-        "RCS uses no fog up to M = 20000".into(),
-        "always".into(),
-        format!("in {} of runs", percent(no_fog)),
-        verdict(no_fog == 1.0),
-    ]);
+    rows.extend((!no_fog.is_nan()).then(|| {
+        let measured = format!("in {} of runs", percent(no_fog));
+        vec!["RCS uses no fog up to M = 20000".into(), "always".into(), measured, verdict(no_fog == 1.0)]
+    }));
 
     let with = |wanted: Verdict| {
         let found =
@@ -129,34 +182,32 @@ fn claims(campaign: &Campaign) -> Vec<Vec<String>> {
     };
     let greedy = with(Verdict::Feasible);
     let measured = format!("{greedy}; no plan exists in runs at {}", with(Verdict::Infeasible));
-    rows.push(vec![
-        "M at which SOO needs its greedy steps, worst case".into(),
-        "40000, 45000".into(),
-        measured,
-        verdict(greedy == "40000, 45000"),
-    ]);
+    rows.extend(campaign.runs_of("soo", Some(WORST)).next().map(|_| {
+        let claim = "M at which SOO needs its greedy steps, worst case";
+        vec![claim.into(), "40000, 45000".into(), measured, verdict(greedy == "40000, 45000")]
+    }));
     let gaps: Vec<f64> = campaign
         .runs_of("soo", Some(WORST))
         .filter(|run| run.verdict == Verdict::Feasible)
         .filter_map(|run| campaign.gap(run))
         .collect();
     rows.push(figure("SOO above the optimum there, mean", 1e-4, mean(&gaps)));
-    rows.push(figure("the same, worst", 1e-4, gaps.iter().copied().fold(0.0, f64::max)));
-    let largest = by(campaign.runs_of("soo", Some(SCALING)), |run| run.sites as u64, |run| campaign.gap(run))
-        .pop_last();
-    rows.extend(largest.map(|(sites, gaps)| {
-        vec![
-            "SOO above the optimum as N grows".into(),
-            "falls to 0.0003%".into(),
-            format!("{} at N = {sites}", percent(mean(&gaps))),
-            verdict(mean(&gaps) <= 3.3e-6),
-        ]
-    }));
+    rows.push(figure("the same, worst", 1e-4, gaps.iter().copied().fold(f64::NAN, f64::max)));
+    let gaps_by_size =
+        |solver| by(campaign.runs_of(solver, Some(SCALING)), |run| run.sites as u64, |run| campaign.gap(run));
+    let own = gaps_by_size("soo");
+    if let Some((sites, gaps)) = own.last_key_value() {
+        rows.push(figure(
+            &format!("SOO above the optimum at the largest N, which is {sites} here"),
+            3e-6,
+            mean(gaps),
+        ));
+    }
+    rows.push(beats_the_loose_solver(&own, &gaps_by_size("highs-50")));
     for (solver, gap, paper) in [("highs", "0", 0.54..=0.70), ("highs-50", "50%", 0.01..=0.30)] {
-        let saved = medians(campaign.runs_of(solver, Some(SCALING)), |run| {
-            Some(1.0 - seconds(beside_soo(run)?) / seconds(run))
-        });
-        let range = |pick: fn(f64, f64) -> f64| saved.iter().map(|point| point.1).reduce(pick);
+        let paired = campaign.runs_of(solver, Some(SCALING)).filter(|run| beside_soo(run).is_some());
+        let saved = medians_by_size(paired, |run| 1.0 - seconds(soo[run.instance.as_str()]) / seconds(run));
+        let range = |pick: fn(f64, f64) -> f64| saved.iter().map(|point| point.y).reduce(pick);
         let (measured, agrees) = range(f64::min).zip(range(f64::max)).map_or(
             ("not run: no HiGHS".into(), String::new()),
             |(least, most)| {
@@ -174,4 +225,17 @@ fn claims(campaign: &Campaign) -> Vec<Vec<String>> {
         ]);
     }
     rows
+}
+
+/// The row for the claim that SOO has the better plan at every size, from each one's gaps at each.
+fn beats_the_loose_solver(soo: &BTreeMap<u64, Vec<f64>>, loose: &BTreeMap<u64, Vec<f64>>) -> Vec<String> {
+    let is_lower = |(sites, own): (&u64, &Vec<f64>)| Some((*sites, mean(own) < mean(loose.get(sites)?)));
+    let sizes: Vec<(u64, bool)> = soo.iter().filter_map(is_lower).collect();
+    let lower: Vec<String> = sizes.iter().filter(|each| each.1).map(|each| each.0.to_string()).collect();
+    let (measured, agrees) = match (sizes.len(), lower.len()) {
+        (0, _) => ("not run: no HiGHS".into(), String::new()),
+        (all, 0) => (format!("at none of {all}"), verdict(false)),
+        (all, some) => (format!("at {some} of {all}: N = {}", lower.join(", ")), verdict(some == all)),
+    };
+    vec!["SOO's mean RU below the MIP solver's at gap 50%".into(), "at every N".into(), measured, agrees]
 }

@@ -9,9 +9,11 @@ pub(super) enum Figure {
     Usage,
     Traffic,
     MovesSoFar,
+    /// The objective summed so far, without the cost of the moves.
+    ObjectiveSoFar,
 }
 
-const FIGURES: usize = 3;
+const FIGURES: usize = 4;
 
 /// Sums over some neighbouring steps.
 struct Span {
@@ -89,7 +91,7 @@ mod tests {
     fn a_long_history_stays_small_and_keeps_its_shape() {
         let mut history = History::new();
         for step in (1..=100_000).map(f64::from) {
-            history.push(&step.to_string(), [2.0 * step, 7.0, 0.0]);
+            history.push(&step.to_string(), [2.0 * step, 7.0, 0.0, 0.0]);
         }
         assert!((256..=513).contains(&history.points(Figure::Usage).count()));
         assert!(history.points(Figure::Usage).all(|(step, figure)| figure == 2.0 * step));

@@ -2,14 +2,14 @@
 
 mod history;
 
-use fogcut_solver::{Algorithm, Figures, Objective, Step, Totals};
-use fogcut_words::{count, grouped, show_number, show_rate};
+use fogcut_solver::{Algorithm, Figures, Hindsight, OPTIMAL_GAP, Objective, Step, Totals};
+use fogcut_words::{count, grouped, show_number, show_percent, show_rate};
 
 use self::history::{Figure, History};
-use crate::{Chart, RCS_IS_RECONSTRUCTED, Report, Scale};
+use crate::table::{Cell, Table, mark_best};
+use crate::{Chart, RCS_IS_RECONSTRUCTED, Report, Scale, Unit};
 
 const DIGITS: usize = 7;
-const MEGABYTES: f64 = 1e-6;
 
 /// What one algorithm did at one move cost.
 struct Run {
@@ -25,28 +25,59 @@ pub struct Summary {
     move_costs: Vec<f64>,
     runs: Vec<Run>,
     last_time: String,
+    /// A sentence for each bound that hindsight gave.
+    bounds: Vec<String>,
 }
 
 impl Summary {
     /// A summary with no steps yet, for runs with these labels. Each is totalled at every one of the move costs.
     pub fn new<'a>(objective: Objective, move_costs: &[f64], labels: impl Iterator<Item = &'a str>) -> Self {
-        let run = |label: &str| Run {
-            label: label.to_owned(),
+        let mut summary = Self {
+            objective,
+            move_costs: move_costs.to_vec(),
+            runs: Vec::new(),
+            last_time: String::new(),
+            bounds: Vec::new(),
+        };
+        labels.for_each(|label| _ = summary.add_run(label));
+        summary
+    }
+
+    /// Adds a run with no steps yet, and gives its index.
+    pub fn add_run(&mut self, label: &str) -> usize {
+        let label = label.to_owned();
+        self.runs.push(Run {
+            label,
             totals: Totals::default(),
             history: History::new(),
             first_without_plan: None,
-        };
-        Self {
-            objective,
-            move_costs: move_costs.to_vec(),
-            runs: labels.map(run).collect(),
-            last_time: String::new(),
+        });
+        self.runs.len() - 1
+    }
+
+    /// Adds the bound that hindsight gave at a move cost.
+    pub fn add_bound(&mut self, move_cost: f64, found: &Hindsight) {
+        let mut sentence = format!(
+            "At {move_cost:?} a move, no plans that keep the limits total less than {}. Hindsight's are within {} of that.",
+            show_number(found.lower_bound, DIGITS),
+            show_percent(if found.gap() <= OPTIMAL_GAP { 0.0 } else { found.gap() }, 2)
+        );
+        if found.overloaded_steps > 0 {
+            let steps = count(found.overloaded_steps, "step");
+            sentence +=
+                &format!(" At the {steps} with no legal plan, the bound is for plans that send the least.");
         }
+        self.bounds.push(sentence);
     }
 
     /// Adds a step of the run at that index. The totals include it.
     pub fn add(&mut self, run: usize, time: &str, step: &Step, totals: &Totals) {
-        let figures = [self.usage(&step.figures), step.figures.traffic * MEGABYTES, totals.moves as f64];
+        let figures = [
+            self.usage(&step.figures),
+            step.figures.traffic,
+            totals.moves as f64,
+            totals.total_objective(0.0),
+        ];
         let run = &mut self.runs[run];
         run.totals.clone_from(totals);
         run.history.push(time, figures);
@@ -101,7 +132,7 @@ impl Summary {
         header
     }
 
-    fn row(&self, run: &Run) -> Option<Vec<String>> {
+    fn row(&self, run: &Run) -> Option<Vec<Cell>> {
         let totals = &run.totals;
         let mut row =
             vec![run.label.clone(), grouped(totals.steps), grouped(totals.proven), grouped(totals.no_plan)];
@@ -112,13 +143,25 @@ impl Summary {
             grouped(totals.moves),
             grouped(totals.previous_breaks),
         ]);
-        row.extend(self.move_costs.iter().map(|&cost| show_number(totals.total_objective(cost), DIGITS)));
-        Some(row)
+        // A total that was had by breaking the limits is no rival to the others.
+        let fewest_without_plan = self.runs.iter().map(|run| run.totals.no_plan).min()?;
+        let total = |&cost: &f64| {
+            let total = totals.total_objective(cost);
+            let text = show_number(total, DIGITS);
+            if totals.no_plan == fewest_without_plan { Cell::scored(text, total) } else { text.into() }
+        };
+        Some(row.into_iter().map(Cell::from).chain(self.move_costs.iter().map(total)).collect())
+    }
+
+    fn marked_table(&self) -> Table {
+        let mut rows: Vec<Vec<Cell>> = self.runs.iter().filter_map(|run| self.row(run)).collect();
+        mark_best(&mut rows);
+        Table::new(&self.header(), rows)
     }
 
     /// The totals of the runs that have taken a step, header first.
     pub fn table(&self) -> Vec<Vec<String>> {
-        std::iter::once(self.header()).chain(self.runs.iter().filter_map(|run| self.row(run))).collect()
+        self.marked_table().texts()
     }
 
     /// What the table's columns mean.
@@ -141,6 +184,7 @@ impl Summary {
             Some(format!("{} first had no plan at {}.", run.label, run.first_without_plan.as_ref()?))
         };
         notes.extend(self.runs.iter().filter_map(first_failure));
+        notes.extend(self.bounds.iter().cloned());
         notes
     }
 
@@ -148,21 +192,19 @@ impl Summary {
     pub fn report(&self) -> Report {
         let mut report = Report::new("Replay of a trace");
         report.text(self.extent().unwrap_or_default());
-        let header = self.header();
-        let header: Vec<&str> = header.iter().map(String::as_str).collect();
-        report.table(
+        report.marked_table(
             "totals",
-            &header,
-            self.runs.iter().filter_map(|run| self.row(run)),
-            self.notes().join(" "),
+            self.marked_table(),
+            "What each algorithm did over all steps. The least total is in bold.",
         );
+        report.text(self.notes().join(" "));
         if self.runs.iter().any(|run| run.label == Algorithm::Rcs.name()) {
             report.text(RCS_IS_RECONSTRUCTED);
         }
         // A file's name stays the same whatever the objective, so that scripts find it.
         let mut charts = [
             ("ru", self.usage_name(), Figure::Usage),
-            ("traffic", "traffic (MB/s)", Figure::Traffic),
+            ("traffic", "traffic", Figure::Traffic),
             ("moves", "moves so far", Figure::MovesSoFar),
         ];
         if self.minimises_traffic() {
@@ -174,12 +216,46 @@ impl Summary {
             let merging = if is_merged { " Each point is the mean of several steps." } else { "" };
             report.chart(name, self.chart(label, figure), format!("Over time: {label}{role}.{merging}"));
         }
+        for &move_cost in self.move_costs.iter().filter(|_| self.runs.len() > 1) {
+            self.add_excess(&mut report, move_cost);
+        }
         report
+    }
+
+    /// The totals are too near one another to be told apart, so this draws their differences.
+    fn add_excess(&self, report: &mut Report, move_cost: f64) {
+        let so_far = |run: &Run| -> Vec<(f64, f64)> {
+            let sums = run.history.points(Figure::ObjectiveSoFar).zip(run.history.points(Figure::MovesSoFar));
+            sums.map(|((step, objective), (_, moves))| (step, objective + move_cost * moves)).collect()
+        };
+        let rank = |run: &Run| (run.totals.no_plan, run.totals.total_objective(move_cost).to_bits());
+        let Some(best) = self.runs.iter().min_by_key(|run| rank(run)) else { return };
+        let least = so_far(best);
+        let mut chart = Chart::new("time", "total so far, above the best").x_names(best.history.times());
+        for run in &self.runs {
+            chart = chart.line(
+                &run.label,
+                so_far(run).iter().zip(&least).map(|(own, least)| (own.0, own.1 - least.1)),
+            );
+        }
+        let caption = format!(
+            "How far each total is above that of {}, which ends lowest, at {move_cost:?} a move.",
+            best.label
+        );
+        report.chart("excess", chart, caption);
     }
 
     fn chart(&self, label: &str, figure: Figure) -> Chart {
         let times = self.runs.iter().take(1).flat_map(|run| run.history.times());
-        let chart = Chart::new("time", label).scales(Scale::Linear, Scale::FromZero).x_names(times);
+        let unit = match figure {
+            Figure::Usage | Figure::ObjectiveSoFar => Unit::Plain,
+            Figure::Traffic => Unit::Rate,
+            Figure::MovesSoFar => Unit::Count,
+        };
+        let chart = Chart::new("time", label)
+            .scales(Scale::Linear, Scale::FromZero)
+            .units(Unit::Plain, unit)
+            .x_names(times);
         self.runs.iter().fold(chart, |chart, run| chart.line(&run.label, run.history.points(figure)))
     }
 }

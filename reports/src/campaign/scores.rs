@@ -1,0 +1,109 @@
+//! What a run, or some runs together, are scored by.
+
+use std::collections::BTreeMap;
+
+use fogcut_formats::results::{Record, Verdict};
+use fogcut_solver::OPTIMAL_GAP;
+use fogcut_words::show_percent;
+
+use super::Campaign;
+use crate::Point;
+use crate::statistics::{Quartiles, median};
+
+pub(super) const GAP_AXIS: &str = "gap to the best known";
+
+pub(super) fn is_proven(run: &Record) -> bool {
+    matches!(run.verdict, Verdict::Optimal | Verdict::Infeasible)
+}
+
+/// Whether the limit ended it, with or without a plan.
+pub(super) fn is_timed_out(run: &Record) -> bool {
+    run.verdict == Verdict::Timeout || run.late || run.outside_seconds >= run.time_limit
+}
+
+/// The solver's own time, or that from outside where it reports none.
+pub(super) fn seconds(run: &Record) -> f64 {
+    run.own_seconds.unwrap_or(run.outside_seconds)
+}
+
+/// A run's time by some clock. One that fails takes at least the time limit, so that failing early gains nothing.
+pub(super) fn charged(run: &Record, seconds: f64) -> f64 {
+    if run.verdict.is_failure() { seconds.max(run.time_limit) } else { seconds }
+}
+
+pub(super) fn percent(fraction: f64) -> String {
+    show_percent(fraction, 3)
+}
+
+impl Campaign {
+    /// How far a run's plan is above the best known, relative to that.
+    pub(super) fn gap(&self, run: &Record) -> Option<f64> {
+        let value = run.objective_value?;
+        let best = *self.best.get(&run.instance)?;
+        Some(if value == best { 0.0 } else { value / best - 1.0 })
+    }
+
+    /// A run's gap for comparisons: 0 within the tolerance, and infinite with no plan. There is none on an instance that has
+    /// no known plan, where nothing was missed.
+    pub(super) fn standing(&self, run: &Record) -> Option<f64> {
+        self.standing_of(run, run.objective_value)
+    }
+
+    /// The same for a value that the run had at some time.
+    pub(super) fn standing_of(&self, run: &Record, value: Option<f64>) -> Option<f64> {
+        let best = *self.best.get(&run.instance)?;
+        let gap = |value: f64| if value <= best * (1.0 + OPTIMAL_GAP) { 0.0 } else { value / best - 1.0 };
+        Some(value.map_or(f64::INFINITY, gap))
+    }
+
+    /// For each instance, the median standing of these runs on it. So repeats do not count as further instances.
+    pub(super) fn standings<'a>(&self, runs: impl Iterator<Item = &'a Record>) -> BTreeMap<&'a str, f64> {
+        let repeats = grouped_by(runs, |run| run.instance.as_str());
+        let of_instance = |(instance, runs): (&'a str, Vec<&Record>)| {
+            Some((
+                instance,
+                median(&runs.into_iter().map(|run| self.standing(run)).collect::<Option<Vec<_>>>()?),
+            ))
+        };
+        repeats.into_iter().filter_map(of_instance).collect()
+    }
+
+    /// The quartiles of those over the instances.
+    pub(super) fn quartiles<'a>(&self, runs: impl Iterator<Item = &'a Record>) -> Option<Quartiles> {
+        Quartiles::of(self.standings(runs).into_values())
+    }
+
+    /// Those as a point, with a whisker.
+    pub(super) fn gap_point(&self, x: f64, runs: &[&Record]) -> Option<Point> {
+        let Quartiles { lower, median, upper, .. } = self.quartiles(runs.iter().copied())?;
+        Some(Point {
+            x,
+            y: median,
+            spread: Some((lower, upper)),
+            is_timed_out: runs.iter().any(|run| is_timed_out(run)),
+        })
+    }
+}
+
+pub(super) fn grouped_by<'a, K: Ord>(
+    runs: impl Iterator<Item = &'a Record>,
+    key: impl Fn(&'a Record) -> K,
+) -> BTreeMap<K, Vec<&'a Record>> {
+    let mut groups: BTreeMap<K, Vec<&Record>> = BTreeMap::new();
+    runs.for_each(|run| groups.entry(key(run)).or_default().push(run));
+    groups
+}
+
+/// For each number of sites, the median of a figure.
+pub(super) fn medians_by_size<'a>(
+    runs: impl Iterator<Item = &'a Record>,
+    figure: impl Fn(&Record) -> f64,
+) -> Vec<Point> {
+    let point = |(sites, runs): (usize, Vec<&Record>)| Point {
+        x: sites as f64,
+        y: median(&Vec::from_iter(runs.iter().map(|run| figure(run)))),
+        spread: None,
+        is_timed_out: runs.into_iter().any(is_timed_out),
+    };
+    grouped_by(runs, |run| run.sites).into_iter().map(point).collect()
+}
