@@ -1,20 +1,30 @@
 //! Runs what a suite's results file does not hold yet.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use fogcut_formats::files::create_folder;
-use fogcut_formats::read_problem;
 use fogcut_formats::results::Record;
 use fogcut_judge::Shard;
 use fogcut_solver::Error;
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
+use crate::case::Case;
 use crate::journal::Journal;
-use crate::prepared::Prepared;
-use crate::suite::{Case, Origin, best_known, scrambled};
+use crate::names::scrambled;
+use crate::prepared::{PLAN, Prepared, Run};
+use crate::suite::best_known;
 use crate::{Contender, Host, Suite};
+
+/// Which of a suite's runs to make.
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// The shard that they fall to.
+    pub shard: Shard,
+    /// Whether those that have failed are made again.
+    pub retries_failures: bool,
+}
 
 /// What a campaign tells of its progress.
 pub enum Event<'a> {
@@ -47,19 +57,21 @@ impl Suite {
         format!("{} within {} s and {} bytes", contender.describe(), self.time_limit, self.memory_limit)
     }
 
-    /// The solvers of each instance that fall to a shard. A solver's sequence of plans stays in one shard.
-    fn share(&self, shard: Shard) -> Vec<(&Case, Vec<&Contender>)> {
-        let of_case = |(index, case): (usize, &Case)| {
-            let is_ours = |contender: &&Contender| {
-                (if contender.is_stateful() { case.chain } else { index }) % shard.count == shard.index - 1
-            };
-            self.contenders
-                .iter()
-                .filter(|contender| !case.skip.contains(&contender.name))
-                .filter(is_ours)
-                .collect()
+    /// The runs on an instance that fall to a shard, as solvers and repeats. A solver's sequence of plans stays in one shard.
+    fn runs_on<'a>(
+        &'a self,
+        index: usize,
+        case: &'a Case,
+        shard: Shard,
+    ) -> impl Iterator<Item = (&'a Contender, u32)> {
+        let contenders = self.contenders.iter().filter(|contender| !case.skip.contains(&contender.name));
+        let repeated = |contender: &'a Contender| {
+            (1..=contender.repeats.unwrap_or(self.repeats)).map(move |repeat| (contender, repeat))
         };
-        self.cases.iter().zip(self.cases.iter().enumerate().map(of_case)).collect()
+        contenders.flat_map(repeated).filter(move |&(contender, repeat)| {
+            let place = if case.is_in_a_sequence_for(contender) { case.chain } else { index };
+            (place + repeat as usize - 1) % shard.count == shard.index - 1
+        })
     }
 
     fn validate(&self, earlier: &[Record], folder: &Path) -> Result<()> {
@@ -89,12 +101,8 @@ impl Suite {
         }
         // A bad file should stop the campaign now, not hours in.
         let mut checksums = HashMap::new();
-        for case in &self.cases {
-            let site_table = match &case.origin {
-                Origin::File(path) => read_problem(path)?.site_table,
-                Origin::Generated(_) => None,
-            };
-            checksums.insert(&case.name, case.checksum(site_table)?);
+        for (_, case) in self.kept_cases() {
+            checksums.insert(&case.name, case.checksum()?);
         }
         if let Some(run) =
             earlier.iter().find(|run| checksums.get(&run.instance).is_some_and(|sum| *sum != run.checksum))
@@ -109,44 +117,55 @@ impl Suite {
     }
 }
 
-/// Runs a shard of a suite into a folder.
+/// Runs a part of a suite into a folder.
 pub fn run_campaign(
     suite: &Suite,
-    shard: Shard,
+    part: Part,
     folder: &Path,
     host: &Host,
     mut tell: impl FnMut(Event),
 ) -> Result<()> {
-    create_folder(&folder.join("plans"))?;
+    let Part { shard, retries_failures } = part;
+    create_folder(folder)?;
     let (mut journal, earlier) = Journal::open(&folder.join(shard.file_name()))?;
     suite.validate(&earlier, folder)?;
-    let done: HashSet<(&str, &str)> =
-        earlier.iter().map(|run| (run.instance.as_str(), run.solver.as_str())).collect();
-    let is_due =
-        |case: &Case, contender: &Contender| !done.contains(&(case.name.as_str(), contender.name.as_str()));
-    let share = suite.share(shard);
-    let due: usize = share
-        .iter()
-        .map(|(case, contenders)| contenders.iter().filter(|contender| is_due(case, contender)).count())
-        .sum();
-    tell(Event::Started { planned: done.len() + due, done: done.len() });
+    // A retry comes later in the file, and so replaces what it retried.
+    let recorded: HashMap<(&str, &str, u32), &Record> =
+        earlier.iter().map(|run| ((run.instance.as_str(), run.solver.as_str(), run.repeat), run)).collect();
+    let find = |case: &Case, contender: &Contender, repeat| {
+        recorded.get(&(case.name.as_str(), contender.name.as_str(), repeat)).copied()
+    };
+    let stands = |run: &&Record| !(retries_failures && run.verdict.is_failure());
+    let mut planned = recorded.len();
+    let mut done = recorded.len();
+    for (index, case) in suite.kept_cases() {
+        for found in
+            suite.runs_on(index, case, shard).map(|(contender, repeat)| find(case, contender, repeat))
+        {
+            planned += usize::from(found.is_none());
+            done -= usize::from(found.is_some_and(|run| !stands(&run)));
+        }
+    }
+    tell(Event::Started { planned, done });
 
     let mut shared = Record::new(&suite.name, suite.version);
-    shared.planned = done.len() + due;
+    shared.planned = planned;
     shared.time_limit = suite.time_limit;
     shared.hardware = hardware();
     // A fixed name, so that what a killed campaign left here is cleared by the next.
     let scratch =
         std::path::absolute(folder.join(format!(".fogcut-scratch-{}-of-{}", shard.index, shard.count)))?;
     let known = best_known()?;
-    let mut previous: HashMap<(usize, &str), PathBuf> = HashMap::new();
-    for (case, contenders) in &share {
+    let mut carried: HashMap<(usize, &str, u32), PathBuf> = HashMap::new();
+    for (index, case) in suite.kept_cases() {
         let mut prepared = None;
-        for contender in contenders {
-            let kept = folder
-                .join("plans")
-                .join(format!("{:016x}.json", scrambled(&format!("{}\n{}", case.name, contender.name))));
-            if is_due(case, contender) {
+        for (contender, repeat) in suite.runs_on(index, case, shard) {
+            let sequence =
+                case.is_in_a_sequence_for(contender).then_some((case.chain, contender.name.as_str(), repeat));
+            let found = find(case, contender, repeat);
+            let plan = if let Some(run) = found.filter(stands) {
+                kept_plan(run, folder)
+            } else {
                 tell(Event::Running(&contender.name, &case.name));
                 let instance = match &mut prepared {
                     Some(instance) => instance,
@@ -154,25 +173,28 @@ pub fn run_campaign(
                         case,
                         &scratch,
                         &shared,
-                        known.get(case.name.as_str()).copied(),
+                        known.get(&case.name).copied(),
                         host,
                     )?),
                 };
-                let record = instance.run(
-                    suite,
-                    contender,
-                    host,
-                    previous.get(&(case.chain, &contender.name)),
-                    &kept,
-                )?;
-                journal.append(&record)?;
+                let retries = found.map_or(0, |failed| failed.retries + 1);
+                let before = sequence.and_then(|sequence| carried.get(&sequence)).map(PathBuf::as_path);
+                let mut record =
+                    instance.run(suite, &Run { contender, repeat, retries, before }, host, folder)?;
+                journal.append(&mut record)?;
                 tell(Event::Finished(&record));
-            }
-            if kept.exists() {
-                previous.insert((case.chain, &contender.name), kept);
-            }
+                kept_plan(&record, folder)
+            };
+            carried.extend(sequence.zip(plan));
         }
     }
     let _ = std::fs::remove_dir_all(scratch);
     Ok(())
+}
+
+/// The file with a run's legal plan, if it has one. The first release kept them in a folder of their own.
+fn kept_plan(run: &Record, folder: &Path) -> Option<PathBuf> {
+    let hashed = || format!("plans/{:016x}.json", scrambled(&format!("{}\n{}", run.instance, run.solver)));
+    let file = folder.join(run.files.as_ref().map_or_else(hashed, |files| format!("{files}/{PLAN}")));
+    (run.objective_value.is_some() && file.exists()).then_some(file)
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use fogcut_solver::Problem;
 
-use crate::{Job, Ran};
+use crate::{Brief, Job, Ran};
 
 /// Runs one of the host's own functions as a solver.
 pub type FunctionRunner<'a> = &'a dyn Fn(&FunctionRun) -> Result<Ran>;
@@ -27,17 +27,13 @@ pub struct Host<'a> {
 pub struct FunctionRun<'a> {
     /// The solver's name.
     pub solver: &'a str,
-    /// The instance's name.
-    pub instance: &'a str,
-    /// The instance.
+    /// The instance, or one step of it.
     pub problem: &'a Problem,
-    /// The instance's seed.
-    pub seed: u64,
-    /// The seconds that the solver should keep to.
-    pub time_limit: f64,
+    /// What else it is told.
+    pub brief: Brief<'a>,
     /// The file for its plan.
     pub plan: &'a Path,
-    /// The file with its plan for the instance before.
+    /// The file with its plan for the instance or the step before.
     pub previous: &'a Path,
     /// The limits at which it is killed, and its log.
     pub job: &'a Job,

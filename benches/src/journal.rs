@@ -28,7 +28,8 @@ impl Journal {
         Ok((Self(file), records))
     }
 
-    pub fn append(&mut self, record: &Record) -> Result<()> {
+    pub fn append(&mut self, record: &mut Record) -> Result<()> {
+        record.format = record.oldest_format();
         self.0.write_all(format!("{}\n", serde_json::to_string(record)?).as_bytes())?;
         Ok(self.0.sync_data()?)
     }

@@ -8,18 +8,27 @@
 //! # Ok::<(), fogcut_formats::Error>(())
 //! ```
 
+mod attempt;
 mod campaign;
+mod case;
 mod contender;
+mod entries;
+mod export;
+mod follow;
+mod hindsight;
 mod host;
 mod instance;
 mod journal;
+mod names;
+mod online;
 mod prepared;
 mod process;
 mod replay;
 mod suite;
 
-pub use campaign::{Event, run_campaign};
-pub use contender::Contender;
+pub use campaign::{Event, Part, run_campaign};
+pub use contender::{Brief, Contender};
+pub use hindsight::{HINDSIGHT, Retrospect};
 pub use host::{FunctionRun, FunctionRunner, Host};
 pub use instance::{PREVIOUS_PLAN, idle_tightness, instance_title, write_instance};
 pub use process::{Job, Ran, supervise};

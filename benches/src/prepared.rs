@@ -3,26 +3,54 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use fogcut_formats::files::{create_folder, write_atomically};
-use fogcut_formats::results::Record;
-use fogcut_formats::{export, read_problem};
-use fogcut_judge::judge;
-use fogcut_solver::{Problem, Settings, frontier, site_options, solve};
+use anyhow::{Context, Result};
+use fogcut_formats::files::create_folder;
+use fogcut_formats::results::{Record, Verdict};
+use fogcut_judge::judge_together;
+use fogcut_solver::{Horizon, Objective, Plan, Settings, solve};
 
-use crate::contender::{Arguments, Kind};
-use crate::suite::{Case, Origin};
-use crate::{Contender, FunctionRun, Host, Job, Ran, Suite, write_instance};
+use crate::attempt::{Attempt, Attempted, Before};
+use crate::case::{Case, Staged};
+use crate::names::{file_stem, run_seed};
+use crate::{Brief, Contender, Host, Suite};
 
-/// What a solver that carries its plan along starts from.
-const EMPTY_PLAN: &str = r#"{"placements": []}"#;
+/// The files that are kept of a run.
+pub(crate) const PLAN: &str = "plan.json";
+const LOG: &str = "log.txt";
 
 /// An instance on disk, with what is known of its optimum.
 pub(crate) struct Prepared {
-    problem: Problem,
-    file: PathBuf,
+    staged: Staged,
+    move_cost: f64,
     scratch: PathBuf,
     record: Record,
+}
+
+/// Which run to make.
+pub(crate) struct Run<'a> {
+    pub contender: &'a Contender,
+    pub repeat: u32,
+    pub retries: u32,
+    /// The solver's plan for the instance before, if it carries that along.
+    pub before: Option<&'a Path>,
+}
+
+/// The objective and the bound that fogcut finds. Claims need them even when `exact` is not among the solvers.
+fn reference(staged: &Staged, move_cost: f64, time_limit: f64, host: &Host) -> Option<(f64, f64)> {
+    let mut settings = Settings::default();
+    settings.threads = Some(1);
+    settings.time_limit = Duration::try_from_secs_f64(time_limit / staged.steps.len().max(1) as f64).ok();
+    settings.interrupt = Some(host.interrupt.clone());
+    if staged.steps.is_empty() {
+        let solution = solve(&staged.problem, &settings).ok()?.solution?;
+        return Some((solution.figures.objective_value, solution.lower_bound?));
+    }
+    let mut horizon = Horizon::new(staged.problem.clone());
+    for step in &staged.steps {
+        horizon.push(step.rates.clone(), step.source_rates.clone()).ok()?;
+    }
+    let found = horizon.solve(move_cost, &[], &settings).ok()?;
+    (found.overloaded_steps == 0).then_some((found.objective_value, found.lower_bound))
 }
 
 impl Prepared {
@@ -34,117 +62,132 @@ impl Prepared {
         host: &Host,
     ) -> Result<Self> {
         let _ = std::fs::remove_dir_all(scratch);
-        create_folder(scratch)?;
-        let (problem, file, site_table, devices) = match &case.origin {
-            Origin::File(path) => {
-                let read = read_problem(path)?;
-                (read.problem, std::path::absolute(path)?, read.site_table, None)
-            }
-            Origin::Generated(recipe) => {
-                let instance = recipe.generate()?;
-                let file = write_instance(scratch, recipe, &instance)?;
-                (instance.problem, file, None, recipe.devices)
-            }
-        };
-        // Claims need a reference even when `exact` is not among the solvers.
-        let (best_known, best_bound) = known
-            .or_else(|| {
-                let mut settings = Settings::default();
-                (settings.threads, settings.time_limit) =
-                    (Some(1), Duration::try_from_secs_f64(shared.time_limit).ok());
-                settings.interrupt = Some(host.interrupt.clone());
-                let solution = solve(&problem, &settings).ok()?.solution?;
-                Some((solution.figures.objective_value, solution.lower_bound?))
-            })
-            .unzip();
+        let staged = case.stage(scratch)?;
+        let known = known.or_else(|| reference(&staged, case.move_cost, shared.time_limit, host));
+        let problem = &staged.problem;
         let mut record = shared.clone();
         record.instance.clone_from(&case.name);
-        record.checksum = case.checksum(site_table)?;
+        record.checksum = case.checksum()?;
         record.group.clone_from(&case.group);
         record.sites = problem.sites().len();
         record.operators = problem.application().operators().len();
-        record.devices = devices;
+        record.devices = case.recipe().and_then(|recipe| recipe.devices);
         record.seed = case.seed;
-        record.best_known = best_known;
-        record.best_bound = best_bound;
-        Ok(Self { problem, file, scratch: scratch.to_owned(), record })
+        record.tightness = case.recipe().and_then(|recipe| recipe.tightness);
+        record.compute_weight = (problem.objective() == Objective::Ru).then(|| problem.compute_weight());
+        record.steps = case.load.as_ref().map(|_| staged.steps.len());
+        (record.best_known, record.best_bound) = known.unzip();
+        Ok(Self { staged, move_cost: case.move_cost, scratch: scratch.to_owned(), record })
     }
 
-    /// Runs one solver. A stateful one's legal plan is copied to `kept`, for its next instance.
-    pub fn run(
-        &self,
-        suite: &Suite,
-        contender: &Contender,
-        host: &Host,
-        before: Option<&PathBuf>,
-        kept: &Path,
-    ) -> Result<Record> {
-        // Each run gets files of its own, which no earlier run can have changed.
-        let folder = tempfile::tempdir_in(&self.scratch)?;
-        let [json, plan, previous, log] =
-            ["problem.json", "plan.json", "previous.json", "log"].map(|name| folder.path().join(name));
-        let is_outside = matches!(contender.kind, Kind::Outside(_));
-        if is_outside {
-            // A graph too wide for its cuts to be listed can still be solved from its operators.
-            write_atomically(&json, |out| {
-                if self.problem.is_plain() {
-                    export::write_json(out, &self.problem, &frontier(&self.problem).unwrap_or_default())
-                } else {
-                    export::write_json_with_options(
-                        out,
-                        &self.problem,
-                        site_options(&self.problem).ok().as_ref(),
-                    )
-                }
-            })?;
-        }
-        match before {
-            Some(before) => std::fs::copy(before, &previous).map(drop)?,
-            None => std::fs::write(&previous, EMPTY_PLAN)?,
-        }
-        let problem = if is_outside { &json } else { &self.file };
-        let arguments = Arguments {
-            problem,
-            plan: &plan,
-            previous: &previous,
+    /// Runs one solver, and keeps its plans and logs within the campaign's `folder`.
+    pub fn run(&self, suite: &Suite, run: &Run, host: &Host, folder: &Path) -> Result<Record> {
+        let instance = &self.record.instance;
+        let retry = if run.retries > 0 { format!("-retry-{}", run.retries) } else { String::new() };
+        let files =
+            format!("runs/{}/{}/{}{retry}", file_stem(instance), file_stem(&run.contender.name), run.repeat);
+        let kept = folder.join(&files);
+        // A campaign that was killed may have left part of this run.
+        let _ = std::fs::remove_dir_all(&kept);
+        create_folder(&kept)?;
+        let state = tempfile::tempdir_in(&self.scratch)?;
+        let brief = Brief {
+            instance,
             seed: self.record.seed,
+            run_seed: run_seed(instance, run.repeat),
             time_limit: suite.time_limit,
             memory_limit: suite.memory_limit,
+            step: None,
+            move_cost: self.move_cost,
+            state: state.path(),
         };
-        // A solver that keeps to the limit by its own clock still has to start, read and write.
-        let seconds = 1.1 * suite.time_limit + 2.0;
-        let command = contender.command(&host.fogcut, &arguments);
-        let job = Job { command, seconds, bytes: suite.memory_limit, log: log.clone() };
-        let ran = self.execute(contender, &job, &arguments, host)?;
-        ensure!(!host.is_cancelled(), "the campaign was interrupted");
-
         let mut record = self.record.clone();
-        record.solver.clone_from(&contender.name);
-        record.algorithm = contender.algorithm().map(String::from);
-        record.setup = suite.setup(contender);
-        record.outside_seconds = ran.seconds;
-        record.peak_bytes = ran.bytes;
-        judge(&mut record, &self.problem, &ran.end, &plan, &log);
-        if contender.is_stateful() && record.objective_value.is_some() {
-            write_atomically(kept, |out| out.write_all(&std::fs::read(&plan)?))?;
+        record.solver.clone_from(&run.contender.name);
+        record.algorithm = run.contender.algorithm().map(|solver| solver.name().into());
+        record.setup = suite.setup(run.contender);
+        record.repeat = run.repeat;
+        record.run_seed = Some(brief.run_seed);
+        record.retries = run.retries;
+        record.files = Some(files);
+        let attempt = Attempt {
+            contender: run.contender,
+            problem: &self.staged.problem,
+            file: Some(&self.staged.file),
+            before: run.before.map_or(Before::Nothing, Before::File),
+            brief,
+        };
+        if self.staged.steps.is_empty() {
+            keep(&attempt.run(host, &self.scratch, &mut record)?, &kept, "")?;
+        } else {
+            self.run_through_the_trace(&attempt, host, &kept, &mut record)?;
         }
         Ok(record)
     }
 
-    fn execute(&self, contender: &Contender, job: &Job, arguments: &Arguments, host: &Host) -> Result<Ran> {
-        if !matches!(contender.kind, Kind::Function { .. }) {
-            return job.run(host);
+    /// Runs a solver at each step in turn, from its own last plan, until one fails. The steps share the time equally.
+    fn run_through_the_trace(
+        &self,
+        whole: &Attempt,
+        host: &Host,
+        kept: &Path,
+        total: &mut Record,
+    ) -> Result<()> {
+        let time_limit = whole.brief.time_limit / self.staged.steps.len() as f64;
+        let mut running: Option<Plan> = None;
+        total.verdict = Verdict::Feasible;
+        total.objective_value = Some(0.0);
+        total.own_seconds = Some(0.0);
+        for (number, load) in (1..).zip(&self.staged.steps) {
+            let mut problem = load.clone().applied_to(whole.problem.clone())?;
+            if let Some(running) = &running {
+                problem = problem.with_previous(running, self.move_cost)?;
+            }
+            let attempt = Attempt {
+                problem: &problem,
+                file: None,
+                before: running.as_ref().map_or(Before::Nothing, Before::Plan),
+                brief: Brief { step: Some(number), time_limit, ..whole.brief },
+                ..*whole
+            };
+            let mut step = Record::default();
+            let attempted = attempt.run(host, &self.scratch, &mut step)?;
+            keep(&attempted, kept, &format!("step-{number:05}-"))?;
+            add_step(total, &step, number);
+            running = attempted.counted.map(|counted| counted.plan);
+            if total.verdict != Verdict::Feasible {
+                break;
+            }
         }
-        let run_function = host.run_function.context("this program has no functions to run")?;
-        run_function(&FunctionRun {
-            solver: &contender.name,
-            instance: &self.record.instance,
-            problem: &self.problem,
-            seed: arguments.seed,
-            time_limit: arguments.time_limit,
-            plan: arguments.plan,
-            previous: arguments.previous,
-            job,
-        })
+        judge_together(std::slice::from_mut(total));
+        Ok(())
     }
+}
+
+fn add_step(total: &mut Record, step: &Record, number: usize) {
+    let sum = |so_far: Option<f64>, more: Option<f64>| Some(so_far? + more?);
+    total.objective_value = sum(total.objective_value, step.objective_value);
+    total.own_seconds = sum(total.own_seconds, step.own_seconds);
+    total.outside_seconds += step.outside_seconds;
+    total.peak_bytes = total.peak_bytes.max(step.peak_bytes);
+    total.late |= step.late;
+    let cause = step.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
+    // Plans that are each optimal need not be so together.
+    if !matches!(step.verdict, Verdict::Optimal | Verdict::Feasible) {
+        total.verdict = step.verdict;
+        total.detail = Some(format!("at step {number}{cause}"));
+    } else if step.detail.is_some() {
+        total.detail.get_or_insert(format!("at step {number}{cause}"));
+    }
+}
+
+/// Keeps the plan that counts, or else whatever the solver wrote, and its log.
+fn keep(attempted: &Attempted, folder: &Path, prefix: &str) -> Result<()> {
+    let plan = attempted.counted.as_ref().map_or(&attempted.plan_file, |counted| &counted.file);
+    for (file, name) in [(plan, PLAN), (&attempted.log, LOG)] {
+        if file.is_file() {
+            let kept = folder.join(format!("{prefix}{name}"));
+            std::fs::rename(file, &kept).with_context(|| format!("cannot write {}", kept.display()))?;
+        }
+    }
+    Ok(())
 }

@@ -10,12 +10,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use fogcut_judge::End;
+use fogcut_judge::{End, Reported};
 use fogcut_system::{adopt_orphans, children_peak_memory, own_group, wait_for};
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System};
 
 use crate::Host;
+use crate::follow::Follow;
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -30,6 +31,8 @@ pub struct Job {
     pub bytes: u64,
     /// The file for its output and errors.
     pub log: PathBuf,
+    /// A plan file to keep each version of.
+    pub(crate) follow: Option<Follow>,
 }
 
 /// A finished job, measured from outside.
@@ -41,6 +44,8 @@ pub struct Ran {
     pub seconds: f64,
     /// Its peak resident memory.
     pub bytes: u64,
+    /// The versions of its plan file, if that was followed.
+    pub reported: Vec<Reported>,
 }
 
 /// Does the supervisor's work in this process. It takes what [`Job::run`] passes, and gives what that reads.
@@ -50,6 +55,11 @@ pub fn supervise(job: &str) -> Result<String> {
 }
 
 impl Job {
+    /// A job whose fields are these, and of which no file is followed.
+    pub fn new(command: Vec<String>, seconds: f64, bytes: u64, log: PathBuf) -> Self {
+        Self { command, seconds, bytes, log, follow: None }
+    }
+
     /// Runs the job under the supervisor in the host's `fogcut` program.
     pub fn run(&self, host: &Host) -> Result<Ran> {
         let (program, arguments) =
@@ -85,6 +95,7 @@ impl Job {
                 end: End::Crashed(format!("cannot start {program}: {error}")),
                 seconds: 0.0,
                 bytes: 0,
+                reported: Vec::new(),
             }),
         }
     }
@@ -116,6 +127,8 @@ impl Job {
         });
         std::thread::spawn(move || sender.send(wait().ok().map(|status| (status, started.elapsed()))));
 
+        let follower = self.follow.clone().map(|follow| follow.start(started));
+
         let (mut system, mut bytes) = (System::new(), 0);
         let (end, elapsed) = loop {
             match events.recv_timeout(POLL) {
@@ -136,6 +149,7 @@ impl Job {
                 break (End::Memory, started.elapsed());
             }
         };
+        let reported = follower.map_or(Ok(Vec::new()), |follower| follower.finish());
         // Each round kills what the last one's victims had time to start.
         while descendants(&mut system).iter().filter(|process| process.kill()).count() > 0 {
             std::thread::sleep(Duration::from_millis(2));
@@ -143,7 +157,7 @@ impl Job {
         // Polling misses short peaks, which the kernel records for each single process.
         let bytes = bytes.max(children_peak_memory()?);
         let end = if bytes > self.bytes && matches!(end, End::Exited(_)) { End::Memory } else { end };
-        Ok(Ran { end, seconds: elapsed.as_secs_f64(), bytes })
+        Ok(Ran { end, seconds: elapsed.as_secs_f64(), bytes, reported: reported? })
     }
 }
 

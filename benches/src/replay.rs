@@ -7,7 +7,11 @@ use fogcut_catalog::Solver;
 use fogcut_formats::answers::ReplayTotals;
 use fogcut_formats::files::write_atomically;
 use fogcut_formats::{TraceStep, write_bare_plan};
-use fogcut_solver::{Error, Problem, Proposal, Replanner, Settings, Step, Totals};
+use fogcut_solver::{Error, Plan, Problem, Proposal, Replanner, Settings, Step, Totals};
+
+use crate::names::file_stem;
+use crate::online::OnlineCommand;
+use crate::{Contender, Host};
 
 /// A caller's own way to a plan.
 pub type OutsideAlgorithm<'a> = &'a dyn Fn(&Problem) -> Result<Proposal, Error>;
@@ -19,6 +23,10 @@ pub enum Planner<'a> {
     Named(Solver),
     /// A caller's own, with its name.
     Outside(&'a str, OutsideAlgorithm<'a>),
+    /// A command, which the host runs and which is told the problem's name.
+    Command(&'a Contender, &'a Host<'a>, &'a str),
+    /// A name, and a plan for each step that was made beforehand.
+    Made(&'a str, &'a [Plan]),
 }
 
 impl<'a> Planner<'a> {
@@ -26,14 +34,15 @@ impl<'a> Planner<'a> {
     pub fn name(self) -> &'a str {
         match self {
             Self::Named(solver) => solver.name(),
-            Self::Outside(name, _) => name,
+            Self::Outside(name, _) | Self::Made(name, _) => name,
+            Self::Command(contender, ..) => &contender.name,
         }
     }
 
     fn weighs_moves(self) -> bool {
         match self {
             Self::Named(solver) => solver.weighs_moves(),
-            Self::Outside(..) => true,
+            Self::Outside(..) | Self::Command(..) | Self::Made(..) => true,
         }
     }
 }
@@ -47,28 +56,59 @@ pub struct Lane<'a> {
     /// What a move costs it.
     pub move_cost: f64,
     replanner: Replanner,
+    /// It is there from a command's first step.
+    command: Option<OnlineCommand<'a>>,
 }
 
 impl<'a> Lane<'a> {
     /// A lane for each algorithm and move cost. One that takes no notice of move costs gets only one.
     pub fn all(problem: &Problem, planners: &[Planner<'a>], move_costs: &[f64]) -> Result<Vec<Self>, Error> {
         let mut lanes = Vec::new();
-        for &planner in planners {
+        for (index, &planner) in planners.iter().enumerate() {
+            let is_its_name = |other: &Planner| other.name() == planner.name();
+            let is_named = matches!(planner, Planner::Named(_));
+            if !is_named && (planner.name() == crate::HINDSIGHT || planners[..index].iter().any(is_its_name))
+            {
+                return Err(Error::invalid(format!(
+                    "the name {:?} is taken; give the algorithm another",
+                    planner.name()
+                )));
+            }
             let move_costs = if planner.weighs_moves() { move_costs } else { &[0.0] };
             for &move_cost in move_costs {
-                let mut label = planner.name().to_owned();
-                if move_costs.len() > 1 {
-                    label += &format!(" ({move_cost:?})");
-                }
-                let replanner = Replanner::new(problem.clone(), move_cost)?;
-                lanes.push(Self { label, planner, move_cost, replanner });
+                lanes.push(Self::new(problem, planner, move_cost, move_costs.len() > 1)?);
             }
         }
         Ok(lanes)
     }
 
-    /// Plans for the next load.
+    /// `has_siblings` says that the same planner runs at other move costs too.
+    pub(crate) fn new(
+        problem: &Problem,
+        planner: Planner<'a>,
+        move_cost: f64,
+        has_siblings: bool,
+    ) -> Result<Self, Error> {
+        let name = planner.name();
+        let label = if has_siblings { format!("{name} ({move_cost:?})") } else { name.to_owned() };
+        Ok(Self {
+            label,
+            planner,
+            move_cost,
+            replanner: Replanner::new(problem.clone(), move_cost)?,
+            command: None,
+        })
+    }
+
+    /// Plans for the next load. An error names the lane and the step.
     pub fn step(&mut self, load: &TraceStep, settings: &Settings) -> Result<Step, Error> {
+        self.advance(load, settings).map_err(|mut fault| {
+            fault.message = format!("{} at {}: {fault}", self.label, load.time);
+            fault
+        })
+    }
+
+    fn advance(&mut self, load: &TraceStep, settings: &Settings) -> Result<Step, Error> {
         if let Some(source_rates) = &load.source_rates {
             self.replanner.set_mix(source_rates.clone())?;
         }
@@ -78,12 +118,29 @@ impl<'a> Lane<'a> {
             Planner::Outside(_, algorithm) => {
                 self.replanner.step_with(rates, settings, |problem, _| algorithm(problem))
             }
+            Planner::Command(contender, host, instance) => {
+                let command = match &mut self.command {
+                    Some(command) => command,
+                    none => none.insert(OnlineCommand::new(contender, host, instance, self.move_cost)?),
+                };
+                self.replanner
+                    .step_with(rates, settings, |problem, settings| command.propose(problem, settings))
+            }
+            Planner::Made(_, plans) => {
+                let plan = plans[self.totals().steps].clone();
+                self.replanner.step_with(rates, settings, |_, _| Ok(Proposal::new(plan)))
+            }
         }
+    }
+
+    /// The plan in place.
+    pub fn plan(&self) -> Option<&Plan> {
+        self.replanner.plan()
     }
 
     /// Writes the plan of the last step to a folder, and gives the file's name, such as `exact-000001.json`.
     pub fn write_plan(&self, folder: &Path) -> io::Result<String> {
-        let stem = self.label.replace(" (", "-").replace(')', "");
+        let stem = file_stem(&self.label.replace(" (", "-").replace(')', ""));
         let name = format!("{stem}-{:06}.json", self.totals().steps);
         let plan = self.replanner.plan().ok_or_else(|| io::Error::other("no step has been taken"))?;
         write_atomically(folder.join(&name), |out| write_bare_plan(out, self.replanner.problem(), plan))?;

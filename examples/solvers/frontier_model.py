@@ -1,4 +1,4 @@
-"""What the SCIP and CP-SAT adapters share: each site's options, and the plan file."""
+"""What the example solvers share: each site's options, and the plan file."""
 
 import json
 import sys
@@ -54,9 +54,13 @@ class Task:
                 options.append(Option(index, cost, sent))
         return options
 
-    def write(self, status: str, seconds: float, chosen: list[Option], bound: float | None) -> None:
+    def write(
+        self, status: str, seconds: float | None, chosen: list[Option], bound: float | None
+    ) -> None:
         """Write the plan: an option for each site, or none if there is no plan."""
-        plan: dict[str, Any] = {"status": status, "seconds": {"solve": seconds}}
+        plan: dict[str, Any] = {"status": status}
+        if seconds is not None:
+            plan["seconds"] = {"solve": seconds}
         if chosen:
             groups: dict[int, list[str]] = {}
             for site, option in zip(self.problem["sites"], chosen, strict=True):

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use fogcut_formats::results::{Record, Verdict};
 use fogcut_solver::OPTIMAL_GAP;
 
+use crate::clock::judge_times;
+
 /// How far a claim may be above a known plan. The extra thousandth is for the rounding of the two sums.
 const TOLERANCE: f64 = 1.001 * OPTIMAL_GAP;
 
@@ -18,6 +20,8 @@ pub fn judge_together(runs: &mut [Record]) -> HashMap<String, f64> {
         }
     }
     for run in runs {
+        // The first release judged no times.
+        judge_times(run);
         if let Some(&best) = best.get(&run.instance) {
             refute(run, best);
         }

@@ -18,9 +18,11 @@
 //! ```
 
 mod claims;
+mod clock;
 mod run;
 mod shard;
 
 pub use claims::judge_together;
-pub use run::{End, judge};
+pub use clock::{deadline, killed_after};
+pub use run::{Counted, End, Evidence, Reported, judge};
 pub use shard::Shard;

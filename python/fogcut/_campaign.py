@@ -3,7 +3,7 @@
 import json
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +42,10 @@ def bench(
     *,
     output: FileName | None = None,
     time_limit: Quantity | None = None,
+    repeats: int | None = None,
+    only: str | Iterable[str] | None = None,
+    group: str | Iterable[str] = (),
+    retry: bool = False,
     shard: str = "1/1",
     on_run: Callable[[dict[str, Any]], object] | None = None,
 ) -> Campaign:
@@ -51,13 +55,18 @@ def bench(
     A crash, a time-out or an illegal plan is recorded, and the campaign goes on.
 
     Args:
-        suite: "quick", "paper", "scaling", "standard", or a suite file.
+        suite: A built-in suite, such as "quick" or "standard-2", or a suite file.
         solvers: Functions, or names of algorithms; or a dict of names for those, or for commands.
             A function is as for `solve`. With a parameter `previous`, it also gets the keys of its
-            own plan for the instance before.
+            own plan for the instance before. It gets `run_seed`, `seed`, `instance` and
+            `time_limit` likewise. Of the plans that a generator yields in time, the best counts.
         output: The folder for the results and the report. The same call resumes a campaign there.
             Without one, nothing is kept.
         time_limit: The seconds for each run, in place of the suite's.
+        repeats: How often a solver runs on each instance, in place of the suite's number.
+        only: Of the suite's own solvers, run only these.
+        group: Run only these groups of instances.
+        retry: Run again whatever has failed in the output folder.
         shard: Run only this part of the campaign, such as "2/8".
         on_run: It is called with the keys of each run, as that ends.
     """
@@ -74,6 +83,10 @@ def bench(
             "suite": suite_name(suite),
             "output": Path(scratch if output is None else output),
             "entrants": entrants,
+            "only": None if only is None else _names(only),
+            "groups": _names(group),
+            "repeats": repeats,
+            "retry": retry,
             "shard": shard,
             "time_limit": time_limit,
             "command_line": command_line(),
@@ -85,11 +98,14 @@ def bench(
     return campaign
 
 
+def _names(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
 def _run(
     function: Function,
     inner: native.Problem,
-    seed: int,
-    time_limit: float,
+    told: str,
     files: tuple[Path, Path, Path],
     job: str,
 ) -> str:
@@ -99,10 +115,14 @@ def _run(
         problem = Problem._of(inner)
         previous = json.loads(previous_file.read_text(encoding="utf-8"))
         started = time.perf_counter()
-        choices = function.choices(problem, seed=seed, time_limit=time_limit, previous=previous)
-        seconds = {"seconds": {"solve": time.perf_counter() - started}}
-        plan = {"status": "unknown"} if choices is None else Plan._of(problem, choices).to_dict()
-        write_json(plan_file, plan | seconds)
+        plan: dict[str, Any] = {"status": "unknown"}
+        for choices in function.reports(problem, previous=previous, **json.loads(told)):
+            ended = time.perf_counter()
+            plan = Plan._of(problem, choices).to_dict()
+            write_json(plan_file, plan)
+            # Handing a plan in is not the function's own work.
+            started += time.perf_counter() - ended
+        write_json(plan_file, plan | {"seconds": {"solve": time.perf_counter() - started}})
 
     return run_supervised(work, job, log)
 
@@ -114,7 +134,7 @@ def _faults(runs: list[dict[str, Any]]) -> list[str]:
         if run["verdict"] in FAULTS:
             by_solver.setdefault(run["solver"], []).append(run)
     return [
-        f"{solver} failed on {len(faults)} of its instances, first on {faults[0]['instance']}: "
+        f"{solver} failed on {len(faults)} of its runs, first on {faults[0]['instance']}: "
         f"{faults[0]['verdict']}: {faults[0]['detail']}"
         for solver, faults in by_solver.items()
     ]

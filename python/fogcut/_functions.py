@@ -3,7 +3,8 @@
 import functools
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 from _fogcut import native
@@ -18,11 +19,17 @@ Algorithm: TypeAlias = str | Callable[..., Any]
 Algorithms: TypeAlias = Algorithm | Iterable[Algorithm] | Mapping[str, Algorithm]
 
 # What a function gets for a parameter that has no default, where the caller has nothing to offer.
-FALLBACKS = {"seed": 1, "time_limit": math.inf, "previous": {"placements": []}}
+FALLBACKS = {
+    "instance": "",
+    "seed": 1,
+    "run_seed": 1,
+    "time_limit": math.inf,
+    "previous": {"placements": []},
+}
 
 
 class Function:
-    """A function that takes a problem, and returns picks, a plan, a result or None."""
+    """A function that takes a problem, and returns picks, a plan, a result or None, or yields such."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         if not callable(function):
@@ -40,14 +47,31 @@ class Function:
         }
 
     def choices(self, problem: Problem, **offered: Any) -> Choices | None:
-        """Run it, with those of the offered keywords that it has parameters for."""
+        """Return the last of its `reports`."""
+        last = None
+        for choices in self.reports(problem, **offered):
+            last = choices
+        return last
+
+    def reports(self, problem: Problem, **offered: Any) -> Iterator[Choices]:
+        """Run it, with those of the offered keywords that it has parameters for.
+
+        A generator is followed until it ends, or until it yields past the time limit.
+        """
+        time_limit = offered.get("time_limit")
+        deadline = math.inf if time_limit is None else time.perf_counter() + time_limit
         keywords = {}
         for name, parameter in self.extras.items():
             if offered.get(name) is not None:
                 keywords[name] = offered[name]
             elif parameter.default is parameter.empty:
                 keywords[name] = FALLBACKS[name]
-        return _choices(problem, self.function(problem, **keywords))
+        answer = self.function(problem, **keywords)
+        for each in answer if inspect.isgenerator(answer) else [answer]:
+            if (choices := _choices(problem, each)) is not None:
+                yield choices
+            if time.perf_counter() >= deadline:
+                return
 
     def describe(self) -> str:
         """Return words that change when the function does."""

@@ -9,6 +9,7 @@ from typing import Any
 from _fogcut import native
 from fogcut._errors import InputError, warn
 from fogcut._problem import Problem
+from fogcut._trace import Trace, of_columns
 from fogcut._values import FileName, Quantity, lazy
 
 
@@ -67,8 +68,10 @@ class Instance:
     """The name that it is reported under."""
     seed: int
     """Its seed, or 1 if it is a file."""
+    move_cost: float | None
+    """What each move costs, if its load changes. Its objective is then a total over its `trace`."""
     best_known: float | None
-    """The objective of the best known plan, for an instance of the suite "standard"."""
+    """The objective of the best known plan, for an instance of "standard" or "standard-2"."""
     best_bound: float | None
     """The best known lower bound, likewise."""
     _suite_name: str
@@ -83,6 +86,10 @@ class Instance:
         warn(inner.warnings)
         return Problem._of(inner)
 
+    def trace(self) -> Trace | None:
+        """Return its load at each step, for `replay`, if that changes."""
+        return None if self.move_cost is None else of_columns(*self._suite.trace(self.name))
+
     def __repr__(self) -> str:
         return f"<fogcut.Instance {self.name!r}>"
 
@@ -91,7 +98,7 @@ class Instance:
 
 
 def instances(suite: FileName) -> list[Instance]:
-    """Return the instances of "quick", "paper", "scaling", "standard" or a suite file.
+    """Return the instances of a built-in suite, such as "standard-2", or of a suite file.
 
     >>> import fogcut
     >>> statuses = {fogcut.solve(each.problem()).status for each in fogcut.instances("quick")}

@@ -19,6 +19,9 @@ class Replay(Answer):
 
     steps = Key[list[dict[str, Any]]]("Each algorithm's status, figures and moves at each step.")
     totals = Key[list[dict[str, Any]]]("Each algorithm's counts and total objective.")
+    hindsight_bound = Key[float | None]("No total at the first move cost is below this.")
+    hindsight_objective = Key[float | None]("The total there of the plans made in hindsight.")
+    hindsight = Key[list[dict[str, Any]] | None]("Those, the gap and the moves at each move cost.")
 
     def table(self) -> Table:
         """Return a row for each algorithm at each step."""
@@ -31,6 +34,7 @@ def replay(
     algorithms: Algorithms = "exact",
     move_cost: Quantity | Iterable[Quantity] | None = None,
     *,
+    hindsight: bool = False,
     gap: Quantity | None = None,
     time_limit: Quantity | None = None,
     memory_limit: Quantity | None = None,
@@ -50,6 +54,7 @@ def replay(
             stays. What it raises ends the replay.
         move_cost: What each move adds to the objective. Several run side by side. The default is the
             problem's own, which starts as 0.
+        hindsight: Also plan with the whole trace in view, and bound every algorithm's total.
         relax: At a step where no cut fits some sites, plan for the others.
 
     The other keywords are `solve`'s, and hold for each step. To start from a running plan, give
@@ -68,7 +73,7 @@ def replay(
         None if load.source_rates is None else load.source_rates.reshape(len(load.times), -1)
     )
     loads = (load.times, load.rates, by_source)
-    return Replay(native.replay(inner, loads, entrants, move_costs, settings))
+    return Replay(native.replay(inner, loads, entrants, move_costs, hindsight, settings))
 
 
 def _entrant(

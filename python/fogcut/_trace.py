@@ -54,11 +54,18 @@ def read_trace(
     `fogcut replay` by that name, and an error names the flag that would settle it.
     """
     keywords = dict(locals(), select=list((select or {}).items()))
-    times, rates, by_source, warnings = native.read_trace(
-        Path(path), native_problem(problem), keywords
-    )
+    return of_columns(*native.read_trace(Path(path), native_problem(problem), keywords))
+
+
+def of_columns(
+    times: list[str],
+    rates: NDArray[np.float64],
+    by_source: NDArray[np.float64],
+    warnings: list[str],
+) -> Trace:
+    """Return the trace whose rates are given step after step."""
     warn(warnings)
-    shape = (len(times), problem.site_count)
+    shape = (len(times), rates.size // len(times))
     return Trace(
         times, rates.reshape(shape), by_source.reshape(*shape, -1) if by_source.size else None
     )

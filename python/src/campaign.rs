@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fogcut_benches::{Contender, Event, FunctionRun, Host, Job, Ran, run_campaign};
+use fogcut_benches::{Brief, Contender, Event, FunctionRun, Host, Job, Part, Ran, run_campaign};
 use fogcut_formats::ProblemFile;
+use fogcut_formats::suite::REPEATS;
 use fogcut_formats::units::Dimension;
 use fogcut_judge::Shard;
 use fogcut_reports::Campaign;
@@ -15,6 +16,7 @@ use serde_json::json;
 use crate::answer::Answer;
 use crate::errors::{Result, invalid};
 use crate::problem::Problem;
+use crate::replay::{Columns, Read};
 use crate::settings::Quantity;
 use crate::work::{Caller, in_background};
 
@@ -37,6 +39,10 @@ struct Keywords {
     suite: String,
     output: PathBuf,
     entrants: Vec<Entrant>,
+    only: Option<Vec<String>>,
+    groups: Vec<String>,
+    repeats: Option<i64>,
+    retry: bool,
     shard: String,
     time_limit: Option<Quantity>,
     command_line: Vec<OsString>,
@@ -62,6 +68,11 @@ impl Suite {
         in_background(py, move |_| Ok(suite.problem(&name)?.into()))
     }
 
+    fn trace<'py>(&self, py: Python<'py>, name: String) -> Result<Read<'py>> {
+        let suite = self.0.clone();
+        Ok(Columns::of(in_background(py, move |_| Ok(suite.steps(&name)?))?).into_read(py, Vec::new()))
+    }
+
     /// Runs what the output folder does not hold yet, and reports on all that it holds.
     #[staticmethod]
     fn bench(py: Python, keywords: Keywords) -> Result<Answer> {
@@ -85,9 +96,13 @@ impl Keywords {
     fn run(self, caller: &Caller) -> Result<Answer> {
         let shard: Shard = self.shard.parse().map_err(invalid)?;
         let mut suite = fogcut_benches::Suite::open(&self.suite)?;
-        let skipped = suite.skip_unrunnable();
-        for entrant in self.entrants {
-            suite.contenders.push(entrant.contender()?);
+        suite.keep_groups(&self.groups)?;
+        let entered = self.entrants.into_iter().map(Entrant::contender).collect::<Result<_>>()?;
+        let skipped = suite.enter(self.only.as_deref(), entered)?;
+        if let Some(repeats) = self.repeats {
+            let repeats = u32::try_from(repeats).ok().filter(|repeats| REPEATS.contains(repeats));
+            suite.repeats =
+                repeats.ok_or_else(|| invalid(format!("repeats must be from 1 to {}", REPEATS.end())))?;
         }
         if let Some(limit) = self.time_limit {
             suite.time_limit = limit.parsed("time_limit", fogcut::positive(Dimension::Time))?;
@@ -101,7 +116,7 @@ impl Keywords {
             run_function: Some(&run_function),
         };
         let on_run = Arc::new(self.on_run);
-        run_campaign(&suite, shard, &self.output, &host, |event| {
+        run_campaign(&suite, Part { shard, retries_failures: self.retry }, &self.output, &host, |event| {
             if let Event::Finished(record) = event {
                 let (on_run, record) = (on_run.clone(), json!(record).to_string());
                 // If it raises, the campaign is interrupted.
@@ -119,10 +134,12 @@ impl Keywords {
 }
 
 fn ask_to_run(caller: &Caller, run_function: Arc<Py<PyAny>>, run: &FunctionRun) -> anyhow::Result<Ran> {
-    let problem = Problem::from(ProblemFile::of(run.problem.clone(), Some(run.instance.into())));
+    let problem = Problem::from(ProblemFile::of(run.problem.clone(), Some(run.brief.instance.into())));
     let files = (run.plan.to_owned(), run.previous.to_owned(), run.job.log.clone());
     let job = serde_json::to_string(run.job)?;
-    let arguments = (run.solver.to_owned(), problem, run.seed, run.time_limit, files, job);
+    let Brief { instance, seed, run_seed, time_limit, .. } = run.brief;
+    let told = json!({ "instance": instance, "seed": seed, "run_seed": run_seed, "time_limit": time_limit });
+    let arguments = (run.solver.to_owned(), problem, told.to_string(), files, job);
     let ran: String = caller.call(move |py| run_function.call1(py, arguments)?.extract(py))?;
     anyhow::ensure!(!ran.is_empty(), "the supervisor of a run failed");
     Ok(serde_json::from_str(&ran)?)

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fogcut_benches::{Lane, Planner};
+use fogcut::steps::NO_HINDSIGHT;
+use fogcut_benches::{Lane, Planner, Retrospect};
 use fogcut_catalog::Solver;
-use fogcut_formats::answers::ReplayStep;
+use fogcut_formats::answers::{ReplayHindsight, ReplayStep};
 use fogcut_formats::{AmbiguousUnits, Fill, Trace, TraceOptions, TraceStep};
 use fogcut_reports::replay::Summary;
 use fogcut_solver::{Error, Proposal};
@@ -58,29 +59,50 @@ impl Keywords {
 }
 
 /// The times, the sites' rates and the sources' rates, each step after step; and the warnings.
-type Read<'py> = (Vec<String>, Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>, Vec<String>);
+pub type Read<'py> = (Vec<String>, Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<f64>>, Vec<String>);
+
+/// A trace's times and rates, each step after step.
+#[derive(Default)]
+pub struct Columns {
+    times: Vec<String>,
+    rates: Vec<f64>,
+    source_rates: Vec<f64>,
+}
+
+impl Columns {
+    pub fn of(steps: Vec<TraceStep>) -> Self {
+        let mut columns = Self::default();
+        steps.into_iter().for_each(|step| columns.push(step));
+        columns
+    }
+
+    fn push(&mut self, step: TraceStep) {
+        self.times.push(step.time);
+        self.rates.extend(step.rates);
+        self.source_rates.extend(step.source_rates.into_iter().flatten());
+    }
+
+    pub fn into_read(self, py: Python<'_>, warnings: Vec<String>) -> Read<'_> {
+        (self.times, self.rates.into_pyarray(py), self.source_rates.into_pyarray(py), warnings)
+    }
+}
 
 #[pyfunction]
 pub fn read_trace(py: Python<'_>, path: PathBuf, problem: Problem, keywords: Keywords) -> Result<Read<'_>> {
     let options = keywords.options().map_err(invalid)?;
-    let (times, rates, source_rates, warnings) = in_background(py, move |caller| {
+    let (columns, warnings) = in_background(py, move |caller| {
         let mut trace = Trace::open_with(&path, &problem.0, &options)?;
-        let mut times = Vec::new();
-        let mut rates = Vec::new();
-        let mut source_rates = Vec::new();
+        let mut columns = Columns::default();
         for step in trace.by_ref() {
             caller.go_on()?;
-            let step = step?;
-            times.push(step.time);
-            rates.extend(step.rates);
-            source_rates.extend(step.source_rates.into_iter().flatten());
+            columns.push(step?);
         }
-        if times.is_empty() {
+        if columns.times.is_empty() {
             return Err(fogcut_formats::Error::new(path, "there are no steps below the header").into());
         }
-        Ok((times, rates, source_rates, words(trace.take_warnings())))
+        Ok((columns, words(trace.take_warnings())))
     })?;
-    Ok((times, rates.into_pyarray(py), source_rates.into_pyarray(py), warnings))
+    Ok(columns.into_read(py, warnings))
 }
 
 /// The times, a row of the sites' rates for each, and perhaps a row of all their sources' rates.
@@ -128,6 +150,7 @@ pub fn replay(
     loads: Loads,
     entrants: Vec<Entrant>,
     move_costs: Vec<Quantity>,
+    hindsight: bool,
     settings: &Settings,
 ) -> Result<Answer> {
     let loads = loads.steps();
@@ -151,29 +174,39 @@ pub fn replay(
         let lanes = Lane::all(problem.get(), &planners, &move_costs)?;
         let labels = lanes.iter().map(|lane| lane.label.as_str());
         let summary = Summary::new(problem.get().objective(), &move_costs, labels);
-        play(lanes, summary, &loads, &caller.stoppable(settings))
+        let retrospect = hindsight.then(|| Retrospect::new(problem.get()));
+        play(lanes, summary, retrospect, &loads, &caller.stoppable(settings))
     })
 }
 
 fn play(
     mut lanes: Vec<Lane>,
     mut summary: Summary,
+    mut retrospect: Option<Retrospect>,
     loads: &[TraceStep],
     settings: &fogcut_solver::Settings,
 ) -> Result<Answer> {
     let mut steps = Vec::new();
     for load in loads.iter().take_while(|_| !settings.is_cancelled()) {
         for (index, lane) in lanes.iter_mut().enumerate() {
-            let step = lane.step(load, settings).map_err(|mut fault| {
-                fault.message = format!("{} at {}: {fault}", lane.label, load.time);
-                fault
-            })?;
+            let step = lane.step(load, settings)?;
             summary.add(index, &load.time, &step, lane.totals());
             steps.push(ReplayStep::new(&load.time, lane.planner.name(), lane.move_cost, &step, None));
         }
+        retrospect.iter_mut().try_for_each(|retrospect| retrospect.push(load, &lanes))?;
     }
     let totals: Vec<_> = lanes.iter().map(|lane| lane.stored_totals(summary.move_costs())).collect();
-    let keys = json!({ "steps": steps, "complete": true, "totals": totals });
-    Ok(Answer::new(&keys, fogcut::steps::summary_text(&summary).unwrap_or_default())?
-        .report(Some(summary.report())))
+    let mut keys = json!({ "steps": steps, "complete": true, "totals": totals });
+    let mut warnings = Vec::new();
+    if let Some(retrospect) = &retrospect {
+        let found = retrospect.solve(summary.move_costs(), settings);
+        let found =
+            found.inspect_err(|cause| warnings.push(format!("{NO_HINDSIGHT}: {cause}"))).unwrap_or_default();
+        fogcut::steps::add_hindsight(&mut summary, retrospect, &found, settings, |_, _, _| Ok(()))?;
+        for (key, value) in json!(ReplayHindsight::new(&found)).as_object().into_iter().flatten() {
+            keys[key] = value.clone();
+        }
+    }
+    let answer = Answer::new(&keys, fogcut::steps::summary_text(&summary).unwrap_or_default())?;
+    Ok(answer.report(Some(summary.report())).warnings(warnings))
 }

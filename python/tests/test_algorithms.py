@@ -213,3 +213,41 @@ def test_a_function_past_its_time_is_killed_with_its_children() -> None:
     # What has ended has no command line, even if nothing has waited for it.
     command_line = Path("/proc", Path("child").read_text(), "cmdline")
     assert not command_line.exists() or command_line.read_bytes() == b""
+
+
+def test_a_generator_s_plans_count_as_they_come_and_each_repeat_has_its_seed() -> None:
+    Path("suite.toml").write_text(SUITE)
+
+    def improving(problem: fogcut.Problem, instance: str, run_seed: int) -> Any:
+        print(instance, run_seed)
+        yield lightest(problem)
+        time.sleep(0.1)
+        yield fogcut.solve(problem)
+        time.sleep(0.1)
+        yield lightest(problem)
+
+    runs = fogcut.bench("suite.toml", improving, output="results", repeats=2, only=[]).runs
+    assert len({run["run_seed"] for run in runs}) == len(runs) == 4
+    for run in runs:
+        assert run["objective_value"] == pytest.approx(run["best_known"], rel=1e-12)
+        assert len(run["progress"]) == 2
+        log = Path("results", run["files"], "log.txt").read_text()
+        assert log == f"{run['instance']} {run['run_seed']}\n"
+
+
+def test_an_endless_generator_stops_at_the_time_limit(city: fogcut.Problem) -> None:
+    def endless(problem: fogcut.Problem) -> Any:
+        while True:
+            yield lightest(problem)
+
+    assert fogcut.solve(city, endless, time_limit=0.05).status == "feasible"
+
+
+def test_an_instance_s_trace_replays_to_its_best_known_total() -> None:
+    instance = next(each for each in fogcut.instances("standard-2") if each.move_cost is not None)
+    replay = fogcut.replay(
+        instance.problem(), instance.trace(), move_cost=instance.move_cost, hindsight=True
+    )
+    assert replay.hindsight_bound <= instance.best_known <= replay.hindsight_objective * (1 + 1e-9)
+    assert replay.hindsight_objective < replay.totals[0]["total_objective"]
+    assert fogcut.instances("quick")[0].trace() is None

@@ -15,7 +15,7 @@ pub const LIMIT: f64 = 30.0;
 
 pub fn supervised(command: &[&str], seconds: f64, folder: &Path) -> Ran {
     let command = command.iter().map(|&word| word.to_owned()).collect();
-    Job { command, seconds, bytes: 16 << 30, log: folder.join("log") }
+    Job::new(command, seconds, 16 << 30, folder.join("log"))
         .run(&fogcut_benches::Host::new([FOGCUT]))
         .expect("the job runs")
 }

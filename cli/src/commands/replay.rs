@@ -2,15 +2,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use fogcut_benches::{Lane, Planner};
+use fogcut_benches::{Contender, HINDSIGHT, Host, Lane, Planner, Retrospect};
 use fogcut_catalog::Solver;
-use fogcut_formats::answers::ReplayStep;
+use fogcut_formats::answers::{ReplayHindsight, ReplayStep};
 use fogcut_formats::files::{create_folder, write_csv};
-use fogcut_formats::{Error, Trace};
+use fogcut_formats::{Error, Trace, TraceStep};
 use fogcut_reports::replay::Summary;
+use fogcut_solver::{Hindsight, Settings, Step};
 
 use crate::options::{self, ProblemArgs, TuningArgs};
-use crate::steps::Printer;
+use crate::steps::{NO_HINDSIGHT, Printer, add_hindsight};
 use crate::traces::TraceArgs;
 use crate::{Exit, inputs, terminal};
 
@@ -26,6 +27,13 @@ pub struct Args {
     /// The algorithms, separated by commas
     #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = options::solver())]
     algorithm: Vec<Solver>,
+    /// Add an algorithm of your own: a command with {problem} and {plan}, and perhaps {previous}, {move_cost}, {step},
+    /// {state} and {time_limit}. It is run for each step
+    #[arg(long, value_name = "NAME=COMMAND", conflicts_with = "headroom")]
+    solver: Vec<Contender>,
+    /// Also plan with the whole trace in view, and give a bound that no algorithm's total is below
+    #[arg(long)]
+    hindsight: bool,
     /// What each move adds to the objective. Several, separated by commas, run side by side
     #[arg(long, value_name = "RU", default_value = "0", value_delimiter = ',', value_parser = options::move_cost)]
     move_cost: Vec<f64>,
@@ -63,12 +71,22 @@ pub fn run(args: Args) -> Result<Exit> {
         let running = inputs::previous_plan(path, &problem)?;
         problem = problem.with_previous(running.cuts, 0.0)?;
     }
-    let planners: Vec<Planner> = args.algorithm.iter().copied().map(Planner::Named).collect();
+    let mut host = Host::new(crate::own_command_line()?);
+    host.interrupt = terminal::interrupt();
+    let name = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+    let mut planners: Vec<Planner> = args.algorithm.iter().copied().map(Planner::Named).collect();
+    for contender in &args.solver {
+        planners.push(match contender.algorithm() {
+            Some(solver) => Planner::Named(solver.require()?),
+            None => Planner::Command(contender, &host, &name),
+        });
+    }
     let lanes = Lane::all(&problem, &planners, &args.move_cost)?;
     let summary =
         Summary::new(problem.objective(), &args.move_cost, lanes.iter().map(|lane| lane.label.as_str()));
+    let retrospect = args.hindsight.then(|| Retrospect::new(&problem));
     drop(problem);
-    let mut replay = Replay { args: &args, lanes, summary };
+    let mut replay = Replay { args: &args, lanes, summary, retrospect, hindsight: Vec::new() };
     args.output.iter().chain(&args.plans).try_for_each(|folder| create_folder(folder))?;
 
     // A bad row ends the replay but not the writing, so that the steps before it stay.
@@ -79,7 +97,8 @@ pub fn run(args: Args) -> Result<Exit> {
         let mut printer = args.printer()?;
         ended = replay.play(&mut trace, &mut printer, csv);
         trace.take_warnings().iter().for_each(terminal::warn);
-        printer.finish(&replay.lanes, &replay.summary, ended.is_ok())
+        let hindsight = args.hindsight.then(|| ReplayHindsight::new(&replay.hindsight));
+        printer.finish(&replay.lanes, &replay.summary, hindsight.as_ref(), ended.is_ok())
     };
     match &steps_file {
         Some(path) => terminal::emit(Some(path), play)?,
@@ -99,12 +118,29 @@ impl Args {
             (false, false) => Ok(Printer::Summary),
         }
     }
+
+    /// Writes a lane's row of `steps.csv`, and its plan if that is asked for.
+    fn write<'a>(
+        &self,
+        lane: &Lane<'a>,
+        load: &'a TraceStep,
+        step: &Step,
+        csv: &mut dyn Write,
+    ) -> Result<ReplayStep<'a>> {
+        let plan = self.plans.as_ref().map(|folder| lane.write_plan(folder)).transpose()?;
+        let stored = ReplayStep::new(&load.time, lane.planner.name(), lane.move_cost, step, plan);
+        write_csv(csv, [stored.csv_row()])?;
+        Ok(stored)
+    }
 }
 
 struct Replay<'a> {
     args: &'a Args,
     lanes: Vec<Lane<'a>>,
     summary: Summary,
+    retrospect: Option<Retrospect>,
+    /// What that found at each move cost.
+    hindsight: Vec<(f64, Hindsight)>,
 }
 
 impl Replay<'_> {
@@ -121,11 +157,9 @@ impl Replay<'_> {
             for (index, lane) in self.lanes.iter_mut().enumerate() {
                 let step = lane.step(&row, &settings)?;
                 self.summary.add(index, &row.time, &step, lane.totals());
-                let plan = args.plans.as_ref().map(|folder| lane.write_plan(folder)).transpose()?;
-                let stored = ReplayStep::new(&row.time, lane.planner.name(), lane.move_cost, &step, plan);
-                write_csv(csv, [stored.csv_row()])?;
-                printer.step(&stored, lane, &step, &self.summary)?;
+                printer.step(&args.write(lane, &row, &step, csv)?, lane, &step, &self.summary)?;
             }
+            self.retrospect.iter_mut().try_for_each(|retrospect| retrospect.push(&row, &self.lanes))?;
             ensure!(!settings.is_cancelled(), "interrupted after {}", row.time);
             if terminal::is_reader_gone() && !writes_files {
                 break;
@@ -133,6 +167,19 @@ impl Replay<'_> {
         }
         let has_steps = self.lanes.iter().any(|lane| lane.totals().steps > 0);
         ensure!(has_steps, Error::new(&args.trace, "there are no steps below the header"));
-        Ok(())
+        spinner.iter().for_each(|spinner| spinner.set_message(HINDSIGHT));
+        self.look_back(&settings, csv)
+    }
+
+    /// Plans in hindsight, if that is asked for, and takes those plans through the trace as one more lane.
+    fn look_back(&mut self, settings: &Settings, csv: &mut dyn Write) -> Result<()> {
+        let Some(retrospect) = &self.retrospect else { return Ok(()) };
+        let found = retrospect.solve(&self.args.move_cost, settings);
+        ensure!(!settings.is_cancelled(), "interrupted while planning in hindsight");
+        self.hindsight =
+            found.inspect_err(|cause| terminal::warn(format!("{NO_HINDSIGHT}: {cause}"))).unwrap_or_default();
+        add_hindsight(&mut self.summary, retrospect, &self.hindsight, settings, |lane, load, step| {
+            self.args.write(lane, load, step, csv).map(drop)
+        })
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{Desk, assert_has, eventually, is_running};
 
-fn records(desk: &Desk, file: &str) -> Vec<Value> {
+pub fn records(desk: &Desk, file: &str) -> Vec<Value> {
     desk.read(file).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -150,7 +150,7 @@ fn a_solver_with_impossible_settings_is_bad_input() {
 
 #[test]
 fn the_built_in_suites_open() {
-    for name in ["quick", "paper", "scaling", "standard"] {
+    for name in ["quick", "paper", "soo-gap", "scaling", "standard", "standard-2"] {
         assert_eq!(fogcut_benches::Suite::open(name).unwrap().name, name);
     }
 }

@@ -126,3 +126,13 @@ fn each_small_problem_is_certified() {
         assert!(second.status == 0 || second.out.contains("proofs that use a cap"), "{file}: {}", second.out);
     }
 }
+
+#[test]
+#[ignore = "needs FOGCUT_DATA"]
+fn hindsight_is_within_a_thousandth_of_its_bound_on_the_taxi_week() {
+    let line = "fogcut replay data/nyc-taxi/problem.toml data/nyc-taxi/week.csv --move-cost 1e-4,1e-3,1e-2 --hindsight";
+    let answer = desk().json(line);
+    let found = answer["hindsight"].as_array().unwrap();
+    assert_eq!(found.len(), 3);
+    found.iter().for_each(|each| assert!(each["gap"].as_f64().unwrap() < 1e-3, "{each}"));
+}

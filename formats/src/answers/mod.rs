@@ -29,7 +29,7 @@ pub use deploy::write_hosts;
 pub use generate::GenerateAnswer;
 pub use knapsack::KnapsackAnswer;
 pub use per_site::write_per_site;
-pub use replay::{ReplayStep, ReplayTotals, ReplayWriter};
+pub use replay::{ReplayHindsight, ReplayStep, ReplayTotals, ReplayWriter};
 pub use sweep::SweepAnswer;
 pub use testbed::{Outputs, TestbedAnswer};
 pub use throughput::{PredictAnswer, SizeAnswer};

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fogcut_solver::{Step, Totals};
+use fogcut_solver::{Hindsight, Step, Totals};
 use serde::Serialize;
 
 /// What one algorithm did at one step.
@@ -118,6 +118,44 @@ impl<'a> ReplayTotals<'a> {
     }
 }
 
+/// The keys that `--hindsight` adds at the top. The first two are for the first move cost.
+#[derive(Clone, Debug, Serialize)]
+pub struct ReplayHindsight {
+    hindsight_bound: Option<f64>,
+    hindsight_objective: Option<f64>,
+    hindsight: Vec<PricedHindsight>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct PricedHindsight {
+    move_cost: f64,
+    bound: f64,
+    objective: f64,
+    gap: f64,
+    moves: usize,
+    overloaded_steps: usize,
+}
+
+impl ReplayHindsight {
+    /// What was found at each move cost. With nothing, the bound and the objective are null.
+    pub fn new(found: &[(f64, Hindsight)]) -> Self {
+        let priced = |(move_cost, found): &(f64, Hindsight)| PricedHindsight {
+            move_cost: *move_cost,
+            bound: found.lower_bound,
+            objective: found.objective_value,
+            gap: found.gap(),
+            moves: found.moves,
+            overloaded_steps: found.overloaded_steps,
+        };
+        let hindsight: Vec<PricedHindsight> = found.iter().map(priced).collect();
+        Self {
+            hindsight_bound: hindsight.first().map(|first| first.bound),
+            hindsight_objective: hindsight.first().map(|first| first.objective),
+            hindsight,
+        }
+    }
+}
+
 /// Writes a replay's JSON a step at a time, so that a long trace takes no more memory than a short one.
 #[derive(Debug)]
 pub struct ReplayWriter {
@@ -148,8 +186,17 @@ impl ReplayWriter {
     ///
     /// # Errors
     /// `out` fails.
-    pub fn finish(self, mut out: impl Write, totals: &[ReplayTotals], is_complete: bool) -> io::Result<()> {
-        let totals = serde_json::to_string(totals)?;
-        writeln!(out, "\n  ],\n  \"complete\": {is_complete},\n  \"totals\": {totals}\n}}")
+    pub fn finish(
+        self,
+        mut out: impl Write,
+        totals: &[ReplayTotals],
+        hindsight: Option<&ReplayHindsight>,
+        is_complete: bool,
+    ) -> io::Result<()> {
+        writeln!(out, "\n  ],\n  \"complete\": {is_complete},")?;
+        for (key, value) in serde_json::json!(hindsight).as_object().into_iter().flatten() {
+            writeln!(out, "  \"{key}\": {value},")?;
+        }
+        writeln!(out, "  \"totals\": {}\n}}", serde_json::to_string(totals)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fogcut_solver::{Cut, FrontierCut, Problem, Site, SiteOptions, site_options};
+use fogcut_solver::{Cut, FrontierCut, Problem, Site, SiteOptions, frontier, site_options};
 
 use crate::problem::shape::{CutEntry, FrontierEntry, OptionEntry, ProblemShape, SiteEntry};
 use crate::value::{Pairs, Rate};
@@ -24,14 +24,41 @@ pub fn write_json(out: impl Write, problem: &Problem, frontier: &[FrontierCut]) 
             Some(&site_options(problem).map_err(io::Error::other)?),
         );
     }
+    write_plain(out, problem, frontier, None)
+}
+
+/// Writes one step of a trace. It is as [`write_json`] has it, but a plain problem has options too, since only their
+/// costs include the moves.
+///
+/// # Errors
+/// As for [`write_json`].
+pub fn write_step_json(out: impl Write, problem: &Problem) -> io::Result<()> {
+    let options = site_options(problem).map_err(io::Error::other)?;
+    if !problem.is_plain() {
+        return write_json_with_options(out, problem, Some(&options));
+    }
+    write_plain(out, problem, &frontier(problem).map_err(io::Error::other)?, Some(&options))
+}
+
+fn write_plain(
+    out: impl Write,
+    problem: &Problem,
+    frontier: &[FrontierCut],
+    options: Option<&SiteOptions>,
+) -> io::Result<()> {
     let entry = |cut: &FrontierCut| FrontierEntry {
         fog: names(problem, &cut.cut),
         compute: cut.compute,
         traffic: cut.traffic,
     };
-    let mut file =
-        ProblemShape { frontier: Some(frontier.iter().map(entry).collect()), ..Draft::from(problem).file() };
-    if problem.sites().iter().any(|site| !site.has.is_empty() || site.price_per_gb.is_some()) {
+    let mut file = ProblemShape {
+        frontier: Some(frontier.iter().map(entry).collect()),
+        cuts: options.map(|options| cut_entries(problem, options)),
+        ..Draft::from(problem).file()
+    };
+    if options.is_some()
+        || problem.sites().iter().any(|site| !site.has.is_empty() || site.price_per_gb.is_some())
+    {
         file.format = Some(version::SECOND);
     }
     write(out, problem, &file, |index, site| {
@@ -40,6 +67,7 @@ pub fn write_json(out: impl Write, problem: &Problem, frontier: &[FrontierCut]) 
             rate: Some(Rate(site.rate)),
             compute_price: Some(compute_price),
             traffic_price: Some(traffic_price),
+            options: options.map(|options| option_entries(options, index)),
             ..SiteEntry::without_load(site)
         }
     })
@@ -57,25 +85,29 @@ pub fn write_json_with_options(
     problem: &Problem,
     options: Option<&SiteOptions>,
 ) -> io::Result<()> {
-    let entry = |cut: &Cut| CutEntry { fog: names(problem, cut) };
-    let cuts = options.map(|options| options.cuts().iter().map(entry).collect());
+    let cuts = options.map(|options| cut_entries(problem, options));
     let file = ProblemShape { format: Some(version::SECOND), cuts, ..Draft::from(problem).file() };
     write(out, problem, &file, |index, site| {
         let sources = problem.application().sources().iter().enumerate();
         let rates =
             sources.map(|(source, each)| (each.name.clone(), Rate(problem.source_rate(index, source))));
-        let own = |options: &SiteOptions| {
-            options
-                .at(index)
-                .map(|each| OptionEntry { cut: each.cut, cost: each.cost, traffic: each.traffic })
-                .collect()
-        };
         SiteEntry {
             rates: Some(Pairs(rates.collect())),
-            options: options.map(own),
+            options: options.map(|options| option_entries(options, index)),
             ..SiteEntry::without_load(site)
         }
     })
+}
+
+fn cut_entries(problem: &Problem, options: &SiteOptions) -> Vec<CutEntry> {
+    options.cuts().iter().map(|cut| CutEntry { fog: names(problem, cut) }).collect()
+}
+
+fn option_entries(options: &SiteOptions, site: usize) -> Vec<OptionEntry> {
+    options
+        .at(site)
+        .map(|each| OptionEntry { cut: each.cut, cost: each.cost, traffic: each.traffic })
+        .collect()
 }
 
 fn names(problem: &Problem, cut: &Cut) -> Vec<String> {

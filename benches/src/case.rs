@@ -1,0 +1,148 @@
+//! One instance of a suite: where its problem and its load come from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use fogcut_formats::files::create_folder;
+use fogcut_formats::{Error, ProblemFile, Trace, TraceStep, read_problem};
+use fogcut_generators::{Instance, Recipe, hourly_trace};
+use fogcut_solver::{Objective, Problem};
+
+use crate::{Contender, write_instance};
+
+/// A family's instance, and what the suite changes in it.
+pub(crate) struct Generated {
+    pub recipe: Recipe,
+    pub compute_weight: Option<f64>,
+    pub max_cuts: Option<usize>,
+}
+
+pub(crate) enum Origin {
+    Generated(Box<Generated>),
+    File(PathBuf),
+}
+
+/// A load that changes.
+#[derive(Clone)]
+pub(crate) enum Load {
+    /// So many hours of the generated trace that has the instance's seed.
+    Hours(usize),
+    File(PathBuf),
+}
+
+pub(crate) struct Case {
+    pub name: String,
+    pub group: String,
+    pub origin: Origin,
+    pub seed: u64,
+    pub load: Option<Load>,
+    pub move_cost: f64,
+    /// Instances with the same number are a sequence to a solver that carries its plan along.
+    pub chain: usize,
+    pub skip: Vec<String>,
+    /// The user's own files that a recipe takes parts from.
+    pub parts: Vec<PathBuf>,
+}
+
+/// An instance in memory and on disk.
+pub(crate) struct Staged {
+    pub problem: Problem,
+    pub file: PathBuf,
+    /// There are none unless its load changes.
+    pub steps: Vec<TraceStep>,
+}
+
+impl Generated {
+    fn generate(&self, name: &str) -> Result<Instance> {
+        let mut instance = self.recipe.generate()?;
+        if self.compute_weight.is_none() && self.max_cuts.is_none() {
+            return Ok(instance);
+        }
+        let has_weights = instance.problem.objective() == Objective::Ru;
+        ensure!(
+            has_weights || self.compute_weight.is_none(),
+            Error::new(name, "this instance does not minimise RU, so compute_weights would have no effect")
+        );
+        let compute_weight = self.compute_weight.unwrap_or(instance.problem.stated_weights()[0]);
+        let max_cuts = self.max_cuts.or(instance.problem.max_cuts());
+        instance.problem =
+            instance.problem.into_builder().compute_weight(compute_weight).max_cuts(max_cuts).build()?;
+        Ok(instance)
+    }
+}
+
+impl Case {
+    pub fn recipe(&self) -> Option<&Recipe> {
+        match &self.origin {
+            Origin::Generated(generated) => Some(&generated.recipe),
+            Origin::File(_) => None,
+        }
+    }
+
+    /// Whether a solver starts here from its plan for the instance before. Through a trace, it carries its plan from step
+    /// to step instead.
+    pub fn is_in_a_sequence_for(&self, contender: &Contender) -> bool {
+        contender.is_stateful() && self.load.is_none()
+    }
+
+    /// A checksum of the files that it is read from, if there are any. It reads them as a run would.
+    pub fn checksum(&self) -> Result<Option<String>> {
+        let mut files = self.parts.clone();
+        if let Origin::File(path) = &self.origin {
+            let read = read_problem(path)?;
+            files.extend([path.clone()].into_iter().chain(read.site_table.clone()));
+            if let Some(Load::File(trace)) = &self.load {
+                read_steps(trace, &read)?;
+                files.push(trace.clone());
+            }
+        }
+        let mut sum = crc32fast::Hasher::new();
+        for file in &files {
+            sum.update(&std::fs::read(file).map_err(|error| Error::new(file, error))?);
+        }
+        Ok((!files.is_empty()).then(|| format!("{:08x}", sum.finalize())))
+    }
+
+    pub fn problem(&self) -> Result<ProblemFile> {
+        Ok(match &self.origin {
+            Origin::File(path) => read_problem(path)?,
+            Origin::Generated(generated) => {
+                ProblemFile::of(generated.generate(&self.name)?.problem, Some(self.name.clone()))
+            }
+        })
+    }
+
+    /// Writes whatever is generated into a folder.
+    pub fn stage(&self, folder: &Path) -> Result<Staged> {
+        create_folder(folder)?;
+        let (problem, file) = match &self.origin {
+            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?),
+            Origin::Generated(generated) => {
+                let mut instance = generated.generate(&self.name)?;
+                // A campaign solves the problem file alone.
+                instance.replanning = None;
+                let file = write_instance(folder, &generated.recipe, &instance)?;
+                (instance.problem, file)
+            }
+        };
+        Ok(Staged { steps: self.steps(&problem)?, problem, file })
+    }
+
+    /// Its problem's load at each step. There are none unless that changes.
+    pub fn steps(&self, problem: &Problem) -> Result<Vec<TraceStep>> {
+        match self.load {
+            None => Ok(Vec::new()),
+            Some(Load::File(ref trace)) => read_steps(trace, &self.problem()?),
+            Some(Load::Hours(hours)) => {
+                let hours = hourly_trace(problem.sites(), self.seed).take(hours);
+                Ok(hours.map(|hour| TraceStep::new(hour.time, hour.rates)).collect())
+            }
+        }
+    }
+}
+
+fn read_steps(path: &Path, problem: &ProblemFile) -> Result<Vec<TraceStep>> {
+    let steps: Vec<TraceStep> = Trace::open(path, problem)?.collect::<Result<_, _>>()?;
+    ensure!(!steps.is_empty(), Error::new(path, "there are no steps below the header"));
+    Ok(steps)
+}
