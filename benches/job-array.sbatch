@@ -1,7 +1,7 @@
 #!/bin/sh
 # Runs one shard of a campaign in each task of a Slurm job array, numbered from 1:
 #
-#   sbatch --array=1-8 benches/job-array.sbatch standard results [--solver NAME=COMMAND ...]
+#   sbatch --array=1-8 benches/job-array.sbatch standard-2 results [--solver NAME=COMMAND ...]
 #   fogcut report results
 #
 # To finish after a pre-emption or a time-out, submit it again. For only some of the shards, give their

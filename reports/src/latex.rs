@@ -14,8 +14,6 @@ const PAGE_WIDTH: f64 = 516.0;
 const CELL_PADDING: f64 = 3.0;
 /// A longer table goes on in another float, since one cannot break across pages.
 const MOST_LINES: usize = 50;
-/// A word this long may break after any character.
-const LONGEST_WORD: usize = 20;
 
 fn character(c: char) -> String {
     match c {
@@ -43,10 +41,10 @@ fn escaped(text: &str) -> String {
     text.chars().map(character).collect()
 }
 
-/// Text for a column that wraps.
-fn breakable(text: &str) -> String {
+/// Text for a column that wraps at a width. A word that is wider may break after any character.
+fn breakable(text: &str, widest: f64) -> String {
     let word = |word: &str| {
-        let between = if word.chars().count() > LONGEST_WORD { "\\allowbreak{}" } else { "" };
+        let between = if width(word) > widest { "\\allowbreak{}" } else { "" };
         word.chars().map(character).collect::<Vec<_>>().join(between)
     };
     text.split(' ').map(word).collect::<Vec<_>>().join(" ")
@@ -103,7 +101,7 @@ impl Layout {
     }
 
     fn cell(&self, column: usize, cell: &Cell) -> String {
-        let text = if self.wraps(column) { breakable(&cell.text) } else { escaped(&cell.text) };
+        let text = if self.wraps(column) { breakable(&cell.text, self.widest) } else { escaped(&cell.text) };
         let text = if cell.is_best { format!("\\textbf{{{text}}}") } else { text };
         if self.wraps(column) { format!("\\raggedright {text}") } else { text }
     }
@@ -167,7 +165,8 @@ impl Report {
                 escaped(caption)
             ))
         };
-        let needs = "% Needs \\usepackage{graphicx}, and this folder in \\graphicspath.";
+        let needs = "% Needs \\usepackage{graphicx}, and this folder in \\graphicspath.\n\
+            \\ifdefined\\pdfsuppresswarningpagegroup\\pdfsuppresswarningpagegroup=1\\fi";
         format!("{needs}\n{}", self.blocks.iter().filter_map(figure).collect::<String>())
     }
 }

@@ -35,7 +35,7 @@ fn repeats_have_seeds_of_their_own_which_no_shard_or_resumption_changes() {
         "suite.toml",
         format!("repeats = 3\n{solvers}\ninstances = [{{ family = 'mixed', sites = [5], seeds = [7, 8] }}]"),
     );
-    desk.write("script", "echo $3 $4 $5; fogcut solve $1 -o $2 > /dev/null");
+    desk.write("script", "echo $3 $4 $5; fogcut solve $1 -o $2 > /dev/null 2>&1");
     let line =
         "fogcut bench suite.toml --solver 'mine=sh script {problem} {plan} {instance} {seed} {run_seed}' -o";
     desk.expect(0, &format!("{line} whole"));

@@ -20,7 +20,7 @@ fn stored_files_open() {
         1e-12,
     );
     assert_has(&desk.expect(0, "fogcut bench suite.toml -o results").err, "6 runs, 6 done already");
-    assert_has(&desk.read("results/report.md"), "| exact | 3 | 3 | 3 | 0 |");
+    assert_has(&desk.read("results/summary.csv"), "\nexact,3,3,3,0,");
 }
 
 #[test]
