@@ -83,7 +83,7 @@ impl Attempt<'_> {
             follow: self.contender.algorithm().is_none().then_some(follow),
         };
         let ran = self.execute(&job, &arguments, host)?;
-        ensure!(!host.is_cancelled(), "the campaign was interrupted");
+        ensure!(!host.is_cancelled(), "interrupted");
 
         record.time_limit = self.brief.time_limit;
         record.outside_seconds = ran.seconds;

@@ -31,6 +31,7 @@ pub use contender::{Brief, Contender};
 pub use hindsight::{HINDSIGHT, Retrospect};
 pub use host::{FunctionRun, FunctionRunner, Host};
 pub use instance::{PREVIOUS_PLAN, idle_tightness, instance_title, write_instance};
+pub use online::Stage;
 pub use process::{Job, Ran, supervise};
 pub use replay::{Lane, OutsideAlgorithm, Planner};
 pub use suite::{Listed, Suite};

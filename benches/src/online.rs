@@ -9,30 +9,42 @@ use tempfile::TempDir;
 use crate::attempt::{Attempt, Before};
 use crate::{Brief, Contender, Host};
 
+/// What all commands of one replay share.
+pub struct Stage<'a> {
+    /// The program that runs them.
+    pub host: Host<'a>,
+    /// The problem's name.
+    pub instance: String,
+    /// The seed for their random choices.
+    pub run_seed: u64,
+}
+
 /// A command at one move cost, with what it carries from step to step.
 pub(crate) struct OnlineCommand<'a> {
     contender: &'a Contender,
-    host: &'a Host<'a>,
-    instance: &'a str,
+    stage: &'a Stage<'a>,
     move_cost: f64,
     scratch: TempDir,
     state: TempDir,
     steps: usize,
+    /// The steps at which it ran well past the time limit.
+    pub late_steps: usize,
 }
 
 impl<'a> OnlineCommand<'a> {
     /// It has taken no step yet.
-    pub fn new(
-        contender: &'a Contender,
-        host: &'a Host,
-        instance: &'a str,
-        move_cost: f64,
-    ) -> Result<Self, Error> {
+    pub fn new(contender: &'a Contender, stage: &'a Stage, move_cost: f64) -> Result<Self, Error> {
         let folder =
             || tempfile::tempdir().map_err(|error| Error::failed(format!("cannot create a folder: {error}")));
-        let scratch = folder()?;
-        let state = folder()?;
-        Ok(Self { contender, host, instance, move_cost, scratch, state, steps: 0 })
+        Ok(Self {
+            contender,
+            stage,
+            move_cost,
+            scratch: folder()?,
+            state: folder()?,
+            steps: 0,
+            late_steps: 0,
+        })
     }
 
     /// Its plan for the next step.
@@ -45,9 +57,9 @@ impl<'a> OnlineCommand<'a> {
         self.steps += 1;
         let running = problem.previous().and_then(Previous::plan);
         let brief = Brief {
-            instance: self.instance,
+            instance: &self.stage.instance,
             seed: 1,
-            run_seed: 1,
+            run_seed: self.stage.run_seed,
             time_limit: settings.time_limit.map_or(f64::INFINITY, |limit| limit.as_secs_f64()),
             memory_limit: u64::MAX,
             step: Some(self.steps),
@@ -57,7 +69,8 @@ impl<'a> OnlineCommand<'a> {
         let before = running.as_ref().map_or(Before::Nothing, Before::Plan);
         let attempt = Attempt { contender: self.contender, problem, file: None, before, brief };
         let mut record = Record::default();
-        let attempted = attempt.run(self.host, self.scratch.path(), &mut record)?;
+        let attempted = attempt.run(&self.stage.host, self.scratch.path(), &mut record)?;
+        self.late_steps += usize::from(record.late);
         if let Some(counted) = attempted.counted {
             return Ok(Proposal::new(counted.plan));
         }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use fogcut_formats::files::create_folder;
 use fogcut_formats::results::{Record, Verdict};
 use fogcut_judge::judge_together;
-use fogcut_solver::{Horizon, Objective, Plan, Settings, solve};
+use fogcut_solver::{Horizon, Objective, Plan, Problem, Settings, solve};
 
 use crate::attempt::{Attempt, Attempted, Before};
 use crate::case::{Case, Staged};
@@ -17,6 +17,9 @@ use crate::{Brief, Contender, Host, Suite};
 /// The files that are kept of a run.
 pub(crate) const PLAN: &str = "plan.json";
 const LOG: &str = "log.txt";
+
+/// The steps of a trace share the time limit, but none gets less than this, in which an interpreter can start.
+const LEAST_SECONDS_FOR_A_STEP: f64 = 1.0;
 
 /// An instance on disk, with what is known of its optimum.
 pub(crate) struct Prepared {
@@ -35,21 +38,32 @@ pub(crate) struct Run<'a> {
     pub before: Option<&'a Path>,
 }
 
-/// The objective and the bound that fogcut finds. Claims need them even when `exact` is not among the solvers.
-fn reference(staged: &Staged, move_cost: f64, time_limit: f64, host: &Host) -> Option<(f64, f64)> {
+/// The seconds for one of an instance's solves, under a suite's limit.
+fn limit_for_each(staged: &Staged, time_limit: f64) -> f64 {
+    (time_limit / staged.steps.len() as f64).max(LEAST_SECONDS_FOR_A_STEP).min(time_limit)
+}
+
+fn reference_settings(seconds: f64, host: &Host) -> Settings {
     let mut settings = Settings::default();
     settings.threads = Some(1);
-    settings.time_limit = Duration::try_from_secs_f64(time_limit / staged.steps.len().max(1) as f64).ok();
+    settings.time_limit = Duration::try_from_secs_f64(seconds).ok();
     settings.interrupt = Some(host.interrupt.clone());
-    if staged.steps.is_empty() {
-        let solution = solve(&staged.problem, &settings).ok()?.solution?;
-        return Some((solution.figures.objective_value, solution.lower_bound?));
-    }
+    settings
+}
+
+/// The objective and the bound that fogcut finds. Claims need them even when `exact` is not among the solvers.
+fn reference(problem: &Problem, settings: &Settings) -> Option<(f64, f64)> {
+    let solution = solve(problem, settings).ok()?.solution?;
+    Some((solution.figures.objective_value, solution.lower_bound?))
+}
+
+/// The same for a whole trace.
+fn reference_in_hindsight(staged: &Staged, move_cost: f64, settings: &Settings) -> Option<(f64, f64)> {
     let mut horizon = Horizon::new(staged.problem.clone());
     for step in &staged.steps {
         horizon.push(step.rates.clone(), step.source_rates.clone()).ok()?;
     }
-    let found = horizon.solve(move_cost, &[], &settings).ok()?;
+    let found = horizon.solve(move_cost, &[], settings).ok()?;
     (found.overloaded_steps == 0).then_some((found.objective_value, found.lower_bound))
 }
 
@@ -63,7 +77,11 @@ impl Prepared {
     ) -> Result<Self> {
         let _ = std::fs::remove_dir_all(scratch);
         let staged = case.stage(scratch)?;
-        let known = known.or_else(|| reference(&staged, case.move_cost, shared.time_limit, host));
+        let settings = reference_settings(limit_for_each(&staged, shared.time_limit), host);
+        let known = known.or_else(|| match case.load {
+            None => reference(&staged.problem, &settings),
+            Some(_) => reference_in_hindsight(&staged, case.move_cost, &settings),
+        });
         let problem = &staged.problem;
         let mut record = shared.clone();
         record.instance.clone_from(&case.name);
@@ -124,7 +142,7 @@ impl Prepared {
         Ok(record)
     }
 
-    /// Runs a solver at each step in turn, from its own last plan, until one fails. The steps share the time equally.
+    /// Runs a solver at each step in turn, from its own last plan, until one fails.
     fn run_through_the_trace(
         &self,
         whole: &Attempt,
@@ -132,7 +150,8 @@ impl Prepared {
         kept: &Path,
         total: &mut Record,
     ) -> Result<()> {
-        let time_limit = whole.brief.time_limit / self.staged.steps.len() as f64;
+        let time_limit = limit_for_each(&self.staged, whole.brief.time_limit);
+        total.time_limit = time_limit * self.staged.steps.len() as f64;
         let mut running: Option<Plan> = None;
         total.verdict = Verdict::Feasible;
         total.objective_value = Some(0.0);
@@ -152,6 +171,11 @@ impl Prepared {
             let mut step = Record::default();
             let attempted = attempt.run(host, &self.scratch, &mut step)?;
             keep(&attempted, kept, &format!("step-{number:05}-"))?;
+            if step.verdict == Verdict::Infeasible {
+                step.best_known =
+                    reference(&problem, &reference_settings(time_limit, host)).map(|(value, _)| value);
+                judge_together(std::slice::from_mut(&mut step));
+            }
             add_step(total, &step, number);
             running = attempted.counted.map(|counted| counted.plan);
             if total.verdict != Verdict::Feasible {

@@ -11,7 +11,7 @@ use fogcut_solver::{Error, Plan, Problem, Proposal, Replanner, Settings, Step, T
 
 use crate::names::file_stem;
 use crate::online::OnlineCommand;
-use crate::{Contender, Host};
+use crate::{Contender, Stage};
 
 /// A caller's own way to a plan.
 pub type OutsideAlgorithm<'a> = &'a dyn Fn(&Problem) -> Result<Proposal, Error>;
@@ -23,8 +23,8 @@ pub enum Planner<'a> {
     Named(Solver),
     /// A caller's own, with its name.
     Outside(&'a str, OutsideAlgorithm<'a>),
-    /// A command, which the host runs and which is told the problem's name.
-    Command(&'a Contender, &'a Host<'a>, &'a str),
+    /// A command.
+    Command(&'a Contender, &'a Stage<'a>),
     /// A name, and a plan for each step that was made beforehand.
     Made(&'a str, &'a [Plan]),
 }
@@ -118,10 +118,10 @@ impl<'a> Lane<'a> {
             Planner::Outside(_, algorithm) => {
                 self.replanner.step_with(rates, settings, |problem, _| algorithm(problem))
             }
-            Planner::Command(contender, host, instance) => {
+            Planner::Command(contender, stage) => {
                 let command = match &mut self.command {
                     Some(command) => command,
-                    none => none.insert(OnlineCommand::new(contender, host, instance, self.move_cost)?),
+                    none => none.insert(OnlineCommand::new(contender, stage, self.move_cost)?),
                 };
                 self.replanner
                     .step_with(rates, settings, |problem, settings| command.propose(problem, settings))
@@ -131,6 +131,11 @@ impl<'a> Lane<'a> {
                 self.replanner.step_with(rates, settings, |_, _| Ok(Proposal::new(plan)))
             }
         }
+    }
+
+    /// The steps at which its command ran well past the time limit.
+    pub fn late_steps(&self) -> usize {
+        self.command.as_ref().map_or(0, |command| command.late_steps)
     }
 
     /// The plan in place.

@@ -19,6 +19,13 @@ pub fn killed_after(time_limit: f64) -> f64 {
     ALLOWANCE_FACTOR * time_limit + SECONDS_BEFORE_A_KILL
 }
 
+/// Whether the plan that a run is scored by came after its time was up.
+pub fn has_a_late_plan(run: &Record) -> bool {
+    let seconds = run.progress.last().map_or(run.outside_seconds, |&(seconds, _)| seconds);
+    let steps = run.steps.unwrap_or(1) as f64;
+    run.objective_value.is_some() && seconds > steps * deadline(run.time_limit / steps)
+}
+
 /// Flags a late run, and drops a time of the solver's own that cannot be true.
 pub(crate) fn judge_times(run: &mut Record) {
     // Each step of a trace has an allowance of its own, and was judged by it.

@@ -23,6 +23,6 @@ mod run;
 mod shard;
 
 pub use claims::judge_together;
-pub use clock::{deadline, killed_after};
+pub use clock::{deadline, has_a_late_plan, killed_after};
 pub use run::{Counted, End, Evidence, Reported, judge};
 pub use shard::Shard;

@@ -68,13 +68,15 @@ type Finding = (Verdict, Option<String>);
 pub fn judge(record: &mut Record, problem: &Problem, evidence: &Evidence) -> Option<Counted> {
     let Reports { best, faults } = check_reports(record, problem, evidence.reported);
     let last = last_word(record, problem, evidence);
+    let is_in_time = record.outside_seconds <= deadline(record.time_limit);
     let counted = match (last, best) {
         (Ok(last), Some(best)) => {
-            let is_in_time = record.outside_seconds <= deadline(record.time_limit);
             let difference = last.figures.objective_value - best.figures.objective_value;
             Ok(if difference == 0.0 || (is_in_time && difference < 0.0) { last } else { best })
         }
         (Err((Verdict::Timeout | Verdict::NoPlan, _)), Some(best)) => Ok(best),
+        // What it does once its time is up is of no account. A fault before that is the solver's to mend.
+        (Err(_), Some(best)) if !is_in_time => Ok(best),
         (Err((Verdict::Timeout, _)), None) if !faults.is_empty() => {
             Err((Verdict::Illegal, faults.first().cloned()))
         }

@@ -21,6 +21,7 @@ fn character(c: char) -> String {
         // After `\\`, a bracket or a star would be read as its argument.
         '[' | ']' | '*' => format!("{{{c}}}"),
         '\\' => "\\textbackslash{}".into(),
+        '`' => "\\`{}".into(),
         '~' => "\\textasciitilde{}".into(),
         '^' => "\\textasciicircum{}".into(),
         '<' | '>' | '|' => format!("${c}$"),
@@ -121,11 +122,15 @@ fn floats(name: &str, table: &Table, caption: &str) -> String {
         line(columns.map(|column| layout.heading(column, &table.header[column], side(column))).collect());
 
     let mut parts = vec![(0, String::new())];
-    for row in &table.rows {
+    for (index, row) in table.rows.iter().enumerate() {
         if parts.last().is_some_and(|(lines, _)| *lines > 0 && lines + layout.lines(row) > MOST_LINES) {
             parts.push((0, String::new()));
         }
         if let Some((lines, body)) = parts.last_mut() {
+            if *lines > 0 && table.starts_a_group(index) {
+                *lines += 1;
+                *body += "\\midrule\n";
+            }
             *lines += layout.lines(row);
             *body += &line(row.iter().enumerate().map(|(column, cell)| layout.cell(column, cell)).collect());
         }
@@ -146,9 +151,11 @@ fn floats(name: &str, table: &Table, caption: &str) -> String {
 
 impl Report {
     pub(crate) fn latex_tables(&self) -> String {
-        let table = |block: &Block| {
-            let Block::Table { name, table, caption } = block else { return None };
-            Some(floats(name, table, caption))
+        // The paragraphs define what the tables hold, so an author gets them as comments.
+        let table = |block: &Block| match block {
+            Block::Table { name, table, caption } => Some(floats(name, table, caption)),
+            Block::Text(text) => Some(format!("% {}\n", escaped(text))),
+            Block::Heading(_) | Block::Figure { .. } => None,
         };
         format!(
             "% Needs \\usepackage{{booktabs}}.\n{}",

@@ -21,7 +21,7 @@ svg{max-width:100%;height:auto}\
 table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums;border-block:2px solid #1c1c1c}\
 th{border-bottom:1px solid #1c1c1c;vertical-align:bottom}th,td{padding:.25rem .6rem;text-align:left}\
 .number{text-align:right}td.short{white-space:nowrap}td:not(.short){min-width:14rem}\
-tbody tr:nth-child(even){background:#f5f6f8}";
+tr{background:#fff}tbody tr:nth-child(even){background:#f5f6f8}tr>.short:first-child,tr>th:first-child{position:sticky;left:0;background:inherit}";
 
 fn markdown_text(text: &str) -> String {
     let escape = |c: char| match c {

@@ -33,19 +33,22 @@ impl From<&str> for Cell {
 
 /// Marks the best cells of each column. Where all are as good, none stands out.
 pub(crate) fn mark_best(rows: &mut [Vec<Cell>]) {
+    /// Figures that read the same are tied, unless they are shares of such different wholes.
+    const ROUNDING: f64 = 0.01;
     for column in 0..rows.first().map_or(0, Vec::len) {
-        let scores = || rows.iter().filter_map(|row| row[column].score);
-        let least = scores().fold(f64::INFINITY, f64::min);
-        if scores().all(|score| score == least) {
+        let scored = || rows.iter().filter_map(|row| Some((row[column].score?, &row[column].text)));
+        let Some((least, text)) = scored().min_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
+        let is_tied = |score: f64, own: &String| {
+            score == least || (own == text && score - least <= ROUNDING * least.abs())
+        };
+        if scored().all(|(score, own)| is_tied(score, own)) {
             continue;
         }
-        rows.iter_mut().for_each(|row| row[column].is_best = row[column].score == Some(least));
+        let is_best =
+            |row: &Vec<Cell>| row[column].score.is_some_and(|score| is_tied(score, &row[column].text));
+        let marks: Vec<bool> = rows.iter().map(is_best).collect();
+        rows.iter_mut().zip(marks).for_each(|(row, is_best)| row[column].is_best = is_best);
     }
-}
-
-/// A score in which figures that look equal at three digits are equal.
-pub(crate) fn as_shown(value: f64) -> f64 {
-    format!("{value:.2e}").parse().unwrap_or(value)
 }
 
 pub(crate) struct Table {
@@ -66,11 +69,17 @@ impl Table {
         std::iter::once(self.header.clone()).chain(self.rows.iter().map(texts)).collect()
     }
 
-    /// Whether a column holds figures, which line up on the right.
+    /// Whether a column holds figures, which line up on the right. Words such as "none" may stand among them.
     pub fn has_figures(&self, column: usize) -> bool {
-        let is_a_figure = |row: &&Vec<Cell>| {
-            row[column].text.starts_with(|c: char| c.is_ascii_digit() || "∞-<".contains(c))
-        };
-        2 * self.rows.iter().filter(is_a_figure).count() > self.rows.len()
+        let texts = || self.rows.iter().map(|row| row[column].text.as_str());
+        let is_a_figure = |text: &&str| text.starts_with(|c: char| c.is_ascii_digit() || "∞-<(".contains(c));
+        let is_a_blank = |text: &&str| ["", "none", "not given", "not run"].contains(text);
+        2 * texts().filter(is_a_figure).count() > texts().filter(|text| !is_a_blank(text)).count()
+    }
+
+    /// Whether a row is the first of a further group: a run of rows with the same first cell.
+    pub fn starts_a_group(&self, row: usize) -> bool {
+        let is_alike = |pair: &[Vec<Cell>]| pair[0][0].text == pair[1][0].text;
+        self.header[0] == "Group" && row > 0 && !is_alike(&self.rows[row - 1..=row])
     }
 }

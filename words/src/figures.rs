@@ -47,7 +47,10 @@ pub fn show_cores(cores: f64) -> String {
 
 /// Seconds, such as `420 µs`.
 pub fn show_time(seconds: f64) -> String {
-    let larger = [(1.0, "s"), (1e-3, "ms")].into_iter().find(|&(scale, _)| seconds >= scale);
+    const NEARLY_ONE_AT_THREE_DIGITS: f64 = 0.9995;
+    let larger = [(1.0, "s"), (1e-3, "ms")]
+        .into_iter()
+        .find(|&(scale, _)| seconds >= scale * NEARLY_ONE_AT_THREE_DIGITS);
     let (scale, unit) = larger.unwrap_or((1e-6, "µs"));
     format!("{} {unit}", show_number(seconds / scale, 3))
 }

@@ -2,13 +2,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use fogcut_benches::{Contender, HINDSIGHT, Host, Lane, Planner, Retrospect};
+use fogcut_benches::{Contender, HINDSIGHT, Host, Lane, Planner, Retrospect, Stage};
 use fogcut_catalog::Solver;
 use fogcut_formats::answers::{ReplayHindsight, ReplayStep};
 use fogcut_formats::files::{create_folder, write_csv};
 use fogcut_formats::{Error, Trace, TraceStep};
 use fogcut_reports::replay::Summary;
 use fogcut_solver::{Hindsight, Settings, Step};
+use fogcut_words::count;
 
 use crate::options::{self, ProblemArgs, TuningArgs};
 use crate::steps::{NO_HINDSIGHT, Printer, add_hindsight};
@@ -28,10 +29,13 @@ pub struct Args {
     #[arg(long, default_value = "exact", value_delimiter = ',', value_parser = options::solver())]
     algorithm: Vec<Solver>,
     /// Add an algorithm of your own: a command with {problem} and {plan}, and perhaps {previous}, {move_cost}, {step},
-    /// {state} and {time_limit}. It is run for each step
+    /// {state}, {run_seed} and {time_limit}. It is run for each step
     #[arg(long, value_name = "NAME=COMMAND", conflicts_with = "headroom")]
     solver: Vec<Contender>,
-    /// Also plan with the whole trace in view, and give a bound that no algorithm's total is below
+    /// What {run_seed} becomes in such a command
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "solver")]
+    run_seed: u64,
+    /// Also plan with the whole trace in view, and give a bound on the total of any plans that keep the limits
     #[arg(long)]
     hindsight: bool,
     /// What each move adds to the objective. Several, separated by commas, run side by side
@@ -73,12 +77,13 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let mut host = Host::new(crate::own_command_line()?);
     host.interrupt = terminal::interrupt();
-    let name = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+    let instance = file.name.unwrap_or_else(|| args.problem.problem.display().to_string());
+    let stage = Stage { host, instance, run_seed: args.run_seed };
     let mut planners: Vec<Planner> = args.algorithm.iter().copied().map(Planner::Named).collect();
     for contender in &args.solver {
         planners.push(match contender.algorithm() {
             Some(solver) => Planner::Named(solver.require()?),
-            None => Planner::Command(contender, &host, &name),
+            None => Planner::Command(contender, &stage),
         });
     }
     let lanes = Lane::all(&problem, &planners, &args.move_cost)?;
@@ -97,6 +102,13 @@ pub fn run(args: Args) -> Result<Exit> {
         let mut printer = args.printer()?;
         ended = replay.play(&mut trace, &mut printer, csv);
         trace.take_warnings().iter().for_each(terminal::warn);
+        for lane in replay.lanes.iter().filter(|lane| lane.late_steps() > 0) {
+            terminal::warn(format!(
+                "{} ran past the time limit at {}",
+                lane.label,
+                count(lane.late_steps(), "step")
+            ));
+        }
         let hindsight = args.hindsight.then(|| ReplayHindsight::new(&replay.hindsight));
         printer.finish(&replay.lanes, &replay.summary, hindsight.as_ref(), ended.is_ok())
     };

@@ -15,10 +15,10 @@ pub struct Args {
     #[arg(long, short, value_name = "DIR")]
     pub output: Option<PathBuf>,
     /// Report only on these solvers
-    #[arg(long, value_name = "SOLVERS", value_delimiter = ',')]
+    #[arg(long, value_name = "SOLVERS", value_delimiter = ',', requires = "output")]
     pub only: Vec<String>,
     /// Report only on these groups of instances
-    #[arg(long, value_name = "GROUPS", value_delimiter = ',')]
+    #[arg(long, value_name = "GROUPS", value_delimiter = ',', requires = "output")]
     pub group: Vec<String>,
 }
 

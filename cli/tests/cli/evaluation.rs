@@ -82,6 +82,10 @@ fn a_late_plan_counts_only_where_there_is_no_other_and_is_flagged() {
     let (desk, run) = run_of("sleep 0.5; cp best.json $2", 0.1);
     assert_eq!((&run["objective_value"], &run["late"]), (&objective(&desk, "best.json"), &true.into()));
     assert_has(&desk.read("out/failures.csv"), "counted, and late");
+    desk.expect(0, "fogcut bench suite.toml -o out --solver min-cut");
+    assert_has(&desk.read("out/pairs.csv"), "mine,min-cut,0,0,1,");
+    assert_eq!(run_of("cp best.json $2; sleep 2; exit 1", 1.5).1["verdict"], "optimal");
+    assert_eq!(run_of("cp best.json $2; sleep 0.2; exit 1", 60.0).1["verdict"], "crash");
     assert_eq!(run_of("cp best.json $2", 60.0).1["late"], false);
 }
 
@@ -116,7 +120,7 @@ fn groups_and_solvers_can_be_picked() {
     desk.expect(0, "fogcut report out -o part --group links --only soo");
     assert_eq!(desk.expect(0, "cut -d, -f2,5 part/runs.csv | uniq").out, "group,solver\nlinks,soo\n");
     assert_has(&desk.expect(2, "fogcut bench quick -o out --group tigt").err, "did you mean \"tight\"?");
-    assert_has(&desk.expect(2, "fogcut report out --only exact").err, "there are soo, min-cut");
+    assert_has(&desk.expect(2, "fogcut report out -o part --only exact").err, "there are soo, min-cut");
 }
 
 #[test]
@@ -191,4 +195,22 @@ fn a_suite_s_new_keys_are_checked() {
     }
     desk.write("suite.toml", format!("repeats = 0\n{ONE_INSTANCE}"));
     assert_has(&desk.expect(2, "fogcut bench suite.toml -o out").err, "suite.toml:1");
+}
+
+#[test]
+fn giving_up_on_a_step_that_has_a_plan_is_a_false_claim() {
+    let desk = Desk::new();
+    desk.write("day.csv", "time,north,south,east\n1,1,1,1\n2,1e9,1e9,1e9\n");
+    desk.write("suite.toml", "instances = [{ problem = 'examples/three-sites.toml', trace = 'day.csv' }]");
+    desk.write("script", r#"echo '{"status": "infeasible"}' > $1"#);
+    desk.expect(0, "fogcut bench suite.toml -o out --solver exact --solver 'mine=sh script {plan}'");
+    assert_eq!(desk.expect(0, "cut -d, -f6 out/runs.csv").out, "verdict\ninfeasible\nfalse-claim\n");
+}
+
+#[test]
+fn shards_that_ran_a_solver_in_different_ways_draw_a_warning() {
+    let desk = Desk::new();
+    let line = "fogcut bench quick -o out --group links --only soo";
+    desk.expect(0, &format!("{line} --shard 1/2 && {line} --shard 2/2 --time-limit 9"));
+    assert_has(&desk.expect(0, "fogcut report out").err, "do not all have the same command and limits");
 }

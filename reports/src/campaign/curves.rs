@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use fogcut_formats::results::Record;
 
 use super::Campaign;
-use super::scores::{GAP_AXIS, charged, grouped_by, is_proven, medians_by_size, seconds};
+use super::scores::{GAP_AXIS, charged, grouped_by, is_proven, medians_by_size};
 use crate::statistics::median;
 use crate::{Chart, Point, Report, Scale, Unit, fitted_exponent};
 
@@ -45,6 +45,7 @@ fn profile(campaign: &Campaign, chart: Chart, start: f64, value: impl Fn(&Record
 
 pub(super) fn add_profiles(campaign: &Campaign, report: &mut Report) {
     report.heading("Profiles");
+    let (clock, seconds) = campaign.clock();
     let time = |run: &Record| seconds(run).max(TICK);
     // With one prover there is no race to a proof, so the race is to any sound answer.
     let provers =
@@ -64,7 +65,7 @@ pub(super) fn add_profiles(campaign: &Campaign, report: &mut Report) {
         profile(campaign, chart.scales(Scale::Log, Scale::FromZero).units(Unit::Plain, Unit::Percent), 1.0, slowdown),
         format!(
             "Performance profile (Dolan and Moré): the share of its runs in which a solver has its {goal} within a factor of \
-             the fastest, by own time. Higher is better."
+             the fastest, by {clock}. Higher is better."
         ),
     );
     let chart = Chart::new(GAP_AXIS, "share of runs").scales(Scale::LogFromZero, Scale::FromZero);
@@ -123,12 +124,13 @@ pub(super) fn add_sizes(campaign: &Campaign, report: &mut Report) {
     let chart = |label: &str, scale: Scale, unit: Unit| {
         Chart::new("sites", label).scales(Scale::Log, scale).units(Unit::Count, unit).palette(&solvers)
     };
+    let (clock, seconds) = campaign.clock();
     let sizes = |group: &str| grouped_by(campaign.runs_in(group), |run| run.sites).len();
     let groups: Vec<&str> = campaign.groups().into_iter().filter(|group| sizes(group) > 1).collect();
     report.heading(if groups.is_empty() { "Memory" } else { "Against size" });
     for group in groups {
         let mut gaps = chart(GAP_AXIS, Scale::LogFromZero, Unit::Percent);
-        let mut times = chart("own time", Scale::Log, Unit::Time);
+        let mut times = chart(clock, Scale::Log, Unit::Time);
         for solver in &solvers {
             let by_size = grouped_by(campaign.runs_of(solver, Some(group)), |run| run.sites);
             gaps = gaps.line(
@@ -144,23 +146,22 @@ pub(super) fn add_sizes(campaign: &Campaign, report: &mut Report) {
         );
         report.chart(&format!("gap-{group}"), gaps, caption);
         let caption = format!(
-            "{group}: the median own time, where a failed run counts as at least the limit. A slope is the exponent fitted to \
-             the sizes at which no run reached the limit."
+            "{group}: the median {clock}, where a failed run counts as at least the limit. A slope is the exponent fitted to \
+             the sizes at which no run failed or reached the limit."
         );
         report.chart(&format!("scaling-{group}"), times, caption);
     }
-    let peaks = |solver: &str| medians_by_size(campaign.runs_of(solver, None), |run| run.peak_bytes as f64);
+    let peaks = |solver: &str| -> Vec<(f64, f64)> {
+        let medians = medians_by_size(campaign.runs_of(solver, None), |run| run.peak_bytes as f64);
+        medians.iter().map(|point| (point.x, point.y)).collect()
+    };
     let memory = if grouped_by(campaign.runs.iter(), |run| run.sites).len() > 1 {
         solvers.iter().fold(chart("peak memory", Scale::Log, Unit::Size), |chart, solver| {
             chart.line(solver, peaks(solver))
         })
     } else {
-        let bars =
-            solvers.iter().enumerate().map(|(index, solver)| Point { x: index as f64, ..peaks(solver)[0] });
-        Chart::bars(&solvers, "peak memory")
-            .scales(Scale::Linear, Scale::LogFromZero)
-            .units(Unit::Plain, Unit::Size)
-            .line("peak memory", bars)
+        let bars = solvers.iter().enumerate().map(|(index, solver)| (index as f64, peaks(solver)[0].1));
+        Chart::bars(&solvers, "peak memory").units(Unit::Plain, Unit::Size).line("peak memory", bars)
     };
     report.chart("memory", memory, "The median peak resident memory of the whole process, over all groups.");
 }

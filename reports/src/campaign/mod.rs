@@ -26,7 +26,7 @@ pub struct Campaign {
     runs: Vec<Record>,
     /// Each instance's best objective, from any legal plan.
     best: HashMap<String, f64>,
-    /// What is missing or repeated, in words.
+    /// What is missing, repeated or mixed, in words.
     pub warnings: Vec<String>,
 }
 
@@ -110,6 +110,18 @@ impl Campaign {
             warnings.push(format!(
                 "Some runs of {} are in more than one file. The first of each counts.",
                 some_of(repeated)
+            ));
+        }
+        let mut setups = HashMap::new();
+        let mixed = distinct(
+            runs.iter()
+                .filter(|run| *setups.entry((&run.suite, &run.solver)).or_insert(&run.setup) != &run.setup)
+                .map(|run| run.solver.as_str()),
+        );
+        if !mixed.is_empty() {
+            warnings.push(format!(
+                "The runs of {} do not all have the same command and limits, and are counted as one.",
+                some_of(mixed)
             ));
         }
         if runs.is_empty() {

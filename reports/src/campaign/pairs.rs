@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use fogcut_formats::results::Record;
+use fogcut_judge::has_a_late_plan;
 use fogcut_solver::OPTIMAL_GAP;
 use fogcut_words::{count, show_number};
 
 use super::Campaign;
+use super::scores::medians;
 use crate::significance::{friedman, holm, signed_rank_sum, wilcoxon};
-use crate::table::{Cell, Table, as_shown, mark_best};
+use crate::table::{Cell, Table, mark_best};
 use crate::{Chart, Report};
 
 /// The level at which a difference counts as significant.
@@ -20,8 +23,10 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     if solvers.len() < 2 {
         return;
     }
+    let in_time =
+        |run: &Record| campaign.standing_of(run, run.objective_value.filter(|_| !has_a_late_plan(run)));
     let standings: Vec<Standings> =
-        solvers.iter().map(|solver| campaign.standings(campaign.runs_of(solver, None))).collect();
+        solvers.iter().map(|solver| medians(campaign.runs_of(solver, None), in_time)).collect();
     report.heading("Which is better");
     add_pairs(&solvers, &standings, report);
     add_ranks(&solvers, &standings, report);
@@ -49,7 +54,10 @@ fn add_pairs(solvers: &[&str], standings: &[Standings], report: &mut Report) {
         }
     }
     let raw: Vec<f64> = pairs.iter().map(|(_, _, differences)| wilcoxon(differences)).collect();
-    let row = |(((first, second, differences), raw), corrected): ((&(&str, &str, Vec<f64>), &f64), f64)| {
+    let corrected = holm(&raw);
+    let row = |index: usize| {
+        let (first, second, differences) = &pairs[index];
+        let corrected = corrected[index];
         let count =
             |is_one: fn(&&f64) -> bool| Cell::from(differences.iter().filter(is_one).count().to_string());
         let lean = signed_rank_sum(differences);
@@ -59,11 +67,11 @@ fn add_pairs(solvers: &[&str], standings: &[Standings], report: &mut Report) {
             count(|difference| **difference < 0.0),
             count(|difference| **difference == 0.0),
             count(|difference| **difference > 0.0),
-            show_p(*raw).into(),
+            show_p(raw[index]).into(),
             show_p(corrected).into(),
         ]
     };
-    let rows = pairs.iter().zip(&raw).zip(holm(&raw)).map(row).collect();
+    let rows = (0..pairs.len()).map(row).collect();
     report.marked_table(
         "pairs",
         Table::new(&["Solver", "Against", "Wins", "Ties", "Losses", "p", "Holm's p"], rows),
@@ -71,7 +79,7 @@ fn add_pairs(solvers: &[&str], standings: &[Standings], report: &mut Report) {
     );
     report.text(
         "A pair is compared on the instances that both ran and that have a known plan, by the median of each one's repeats. \
-         The test is two-sided, and leaves out ties. Holm's correction allows for the number of pairs.",
+         Here and in the ranks, a plan that came late counts as none. The test is two-sided, and leaves out ties. Holm's correction allows for the number of pairs.",
     );
 }
 
@@ -101,9 +109,7 @@ fn add_ranks(solvers: &[&str], standings: &[Standings], report: &mut Report) {
     );
     let mut ranked: Vec<(&str, f64)> = solvers.iter().copied().zip(test.mean_ranks).collect();
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let row = |&(solver, rank): &(&str, f64)| {
-        vec![solver.into(), Cell::scored(format!("{rank:.2}"), as_shown(rank))]
-    };
+    let row = |&(solver, rank): &(&str, f64)| vec![solver.into(), Cell::scored(format!("{rank:.2}"), rank)];
     let mut cells: Vec<Vec<Cell>> = ranked.iter().map(row).collect();
     mark_best(&mut cells);
     report.marked_table("ranks", Table::new(&["Solver", "Mean rank"], cells), caption);

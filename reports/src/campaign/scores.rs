@@ -56,21 +56,18 @@ impl Campaign {
         Some(value.map_or(f64::INFINITY, gap))
     }
 
-    /// For each instance, the median standing of these runs on it. So repeats do not count as further instances.
-    pub(super) fn standings<'a>(&self, runs: impl Iterator<Item = &'a Record>) -> BTreeMap<&'a str, f64> {
-        let repeats = grouped_by(runs, |run| run.instance.as_str());
-        let of_instance = |(instance, runs): (&'a str, Vec<&Record>)| {
-            Some((
-                instance,
-                median(&runs.into_iter().map(|run| self.standing(run)).collect::<Option<Vec<_>>>()?),
-            ))
-        };
-        repeats.into_iter().filter_map(of_instance).collect()
+    /// The quartiles of the instances' standings in some runs.
+    pub(super) fn quartiles<'a>(&self, runs: impl Iterator<Item = &'a Record>) -> Option<Quartiles> {
+        Quartiles::of(medians(runs, |run| self.standing(run)).into_values())
     }
 
-    /// The quartiles of those over the instances.
-    pub(super) fn quartiles<'a>(&self, runs: impl Iterator<Item = &'a Record>) -> Option<Quartiles> {
-        Quartiles::of(self.standings(runs).into_values())
+    /// The name and the reading of the clock that all solvers can be compared by: their own, if each has one.
+    pub(super) fn clock(&self) -> (&'static str, fn(&Record) -> f64) {
+        if self.runs.iter().all(|run| run.own_seconds.is_some() || run.verdict.is_failure()) {
+            ("own time", seconds)
+        } else {
+            ("outside time", |run| run.outside_seconds)
+        }
     }
 
     /// Those as a point, with a whisker.
@@ -85,6 +82,17 @@ impl Campaign {
     }
 }
 
+/// For each instance, the median of a figure over its runs. So repeats do not count as further instances.
+pub(super) fn medians<'a>(
+    runs: impl Iterator<Item = &'a Record>,
+    figure: impl Fn(&Record) -> Option<f64>,
+) -> BTreeMap<&'a str, f64> {
+    let of_instance = |(instance, runs): (&'a str, Vec<&Record>)| {
+        Some((instance, median(&runs.into_iter().map(&figure).collect::<Option<Vec<_>>>()?)))
+    };
+    grouped_by(runs, |run| run.instance.as_str()).into_iter().filter_map(of_instance).collect()
+}
+
 pub(super) fn grouped_by<'a, K: Ord>(
     runs: impl Iterator<Item = &'a Record>,
     key: impl Fn(&'a Record) -> K,
@@ -94,7 +102,7 @@ pub(super) fn grouped_by<'a, K: Ord>(
     groups
 }
 
-/// For each number of sites, the median of a figure.
+/// For each number of sites, the median of a figure. A failed run is marked as a time-out is, since it is charged as one.
 pub(super) fn medians_by_size<'a>(
     runs: impl Iterator<Item = &'a Record>,
     figure: impl Fn(&Record) -> f64,
@@ -103,7 +111,7 @@ pub(super) fn medians_by_size<'a>(
         x: sites as f64,
         y: median(&Vec::from_iter(runs.iter().map(|run| figure(run)))),
         spread: None,
-        is_timed_out: runs.into_iter().any(is_timed_out),
+        is_timed_out: runs.iter().any(|run| is_timed_out(run) || run.verdict.is_failure()),
     };
     grouped_by(runs, |run| run.sites).into_iter().map(point).collect()
 }

@@ -6,7 +6,7 @@ use fogcut_words::{distinct, show_size, show_time};
 use super::Campaign;
 use super::scores::{GAP_AXIS, charged, grouped_by, is_proven, percent, seconds};
 use crate::statistics::shifted_geometric_mean;
-use crate::table::{Cell, Table, as_shown, mark_best};
+use crate::table::{Cell, Table, mark_best};
 use crate::{Chart, Report, Scale, Unit};
 
 pub(super) const HEADER: [&str; 12] = [
@@ -18,7 +18,7 @@ pub(super) const HEADER: [&str; 12] = [
     "Late",
     "Median gap",
     "Quartiles",
-    "Worst gap",
+    "Worst legal gap",
     "Own time",
     "Outside time",
     "Peak memory",
@@ -32,23 +32,23 @@ const EXPLANATION: &str = "\
     Proven: claimed optimal or infeasible, and not refuted. At best: within 1e-9 of the best known value. Late: its process ran \
     over a tenth and 0.1 s past the time limit. A gap is to the best known value; it is 0 within 1e-9, and ∞ for a run with no \
     plan where one is known. An instance's gap is the median of its repeats, and the table has the median and quartiles of those. \
-    The worst gap is of any legal plan. Times are geometric means shifted by 1 ms, and a failed run counts as at least the time \
+    Times are geometric means shifted by 1 ms, and a failed run counts as at least the time \
     limit. Own time is what the solver reports; outside time is its whole process. Counts are compared as shares of the runs. \
     A suite may keep a solver from some instances, so see too the pairs below, which compare like with like.";
 
 fn row(campaign: &Campaign, solver: &str, runs: &[&Record]) -> Vec<Cell> {
     let count = |is_one: &dyn Fn(&Record) -> bool| runs.iter().filter(|run| is_one(run)).count();
     let share = |count: usize| Cell::scored(count.to_string(), -(count as f64) / runs.len() as f64);
-    let gap = |gap: Option<f64>| gap.map_or("none".into(), |gap| Cell::scored(percent(gap), as_shown(gap)));
+    let gap = |gap: Option<f64>| gap.map_or("none".into(), |gap| Cell::scored(percent(gap), gap));
     let time = |clock: fn(&Record) -> f64| {
         let mean =
             shifted_geometric_mean(&Vec::from_iter(runs.iter().map(|run| charged(run, clock(run)))), SHIFT);
-        Cell::scored(show_time(mean), as_shown(mean))
+        Cell::scored(show_time(mean), mean)
     };
     let quartiles = campaign.quartiles(runs.iter().copied());
     let with_a_plan = runs.iter().filter(|run| run.objective_value.is_some());
     let peak = runs.iter().map(|run| run.peak_bytes).max().unwrap_or(0) as f64;
-    vec![
+    let cells = vec![
         solver.into(),
         runs.len().to_string().into(),
         share(count(&is_proven)),
@@ -63,7 +63,10 @@ fn row(campaign: &Campaign, solver: &str, runs: &[&Record]) -> Vec<Cell> {
         if count(&|run| run.own_seconds.is_some()) > 0 { time(seconds) } else { "not given".into() },
         time(|run| run.outside_seconds),
         Cell::scored(show_size(peak), peak),
-    ]
+    ];
+    // A solver that never has an answer is best at nothing.
+    let always_fails = runs.iter().all(|run| run.verdict.is_failure());
+    cells.into_iter().map(|cell| if always_fails { cell.text.into() } else { cell }).collect()
 }
 
 pub(super) fn rows(campaign: &Campaign, group: Option<&str>) -> Vec<Vec<Cell>> {
@@ -81,7 +84,7 @@ pub(super) fn add_solvers(campaign: &Campaign, report: &mut Report) {
     report.marked_table(
         "summary",
         Table::new(&HEADER, rows(campaign, None)),
-        "Each solver's runs. The best of a column is in bold.",
+        "Each solver's runs. Gaps are to the best known value, and times are shifted geometric means. The best is in bold.",
     );
     report.text(EXPLANATION);
 }
@@ -114,10 +117,12 @@ pub(super) fn add_groups(campaign: &Campaign, report: &mut Report) {
 
 /// What went wrong in a run, if anything did.
 fn trouble(run: &Record) -> Option<&'static str> {
-    match run.verdict {
-        verdict if verdict.is_failure() => Some(verdict.name()),
-        _ if run.detail.is_some() => Some("counted, with a remark"),
-        _ => run.late.then_some("counted, and late"),
+    if run.verdict.is_failure() {
+        Some(run.verdict.name())
+    } else if run.detail.is_some() {
+        Some("counted, with a remark")
+    } else {
+        run.late.then_some("counted, and late")
     }
 }
 

@@ -5,6 +5,8 @@ use super::canvas::Place;
 /// The least distance between two lines that run together, and between two markers side by side.
 const LINE_SPACING: f64 = 1.4;
 const MARKER_SPACING: f64 = 3.6;
+/// Many lines are set closer, so that the outermost are no farther apart than this.
+const WIDEST_BUNDLE: f64 = 7.0;
 /// Two lines run together if they are nearer than that for this part of the stretch that they share. Lines that only cross
 /// are left alone.
 const PART: f64 = 0.1;
@@ -69,13 +71,14 @@ pub(super) fn part_lines(lines: &mut [Vec<Place>]) -> bool {
     xs.extend((0..(end / RESOLUTION) as u32).map(|step| f64::from(step) * RESOLUTION));
     xs.sort_by(f64::total_cmp);
     xs.dedup();
+    let spacing = LINE_SPACING.min(WIDEST_BUNDLE / (crowded.len().max(2) - 1) as f64);
     let mut parted = vec![Vec::new(); lines.len()];
     for x in xs {
         let mut present =
             Vec::from_iter(crowded.iter().filter_map(|&line| Some((line, height_at(&lines[line], x)?))));
         // Lines that are equal but for rounding keep the order of the legend.
         present.sort_by_key(|&(_, y)| (y / LEAST_BEND).round() as i64);
-        let heights = spread(&Vec::from_iter(present.iter().map(|each| each.1)), LINE_SPACING);
+        let heights = spread(&Vec::from_iter(present.iter().map(|each| each.1)), spacing);
         present.iter().zip(heights).for_each(|(&(line, _), y)| extend(&mut parted[line], (x, y)));
     }
     crowded.iter().for_each(|&line| lines[line] = std::mem::take(&mut parted[line]));

@@ -114,7 +114,7 @@ impl Axis {
     }
 }
 
-/// The ends of a linear axis, and ticks at 1, 2 or 5 times a power of ten.
+/// The ends of a linear axis, and ticks at 1, 2 or 5 times a power of ten. Sizes go by powers of two.
 fn even(low: f64, high: f64, unit: Unit) -> (f64, f64, Vec<f64>) {
     /// Ticks any closer than this part of their value would have equal labels.
     const FINEST: f64 = 1e-5;
@@ -125,11 +125,8 @@ fn even(low: f64, high: f64, unit: Unit) -> (f64, f64, Vec<f64>) {
     };
     let least = ((high - low) / (MOST_TICKS - 1.0)).max(if unit == Unit::Count { 1.0 } else { 0.0 });
     let power = 10_f64.powf(least.log10().floor());
-    let step = [1.0, 2.0, 5.0]
-        .map(|factor| factor * power)
-        .into_iter()
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power);
+    let decimal = [1.0, 2.0, 5.0].map(|factor| factor * power).into_iter().find(|&step| step >= least);
+    let step = if unit == Unit::Size { least.log2().ceil().exp2() } else { decimal.unwrap_or(10.0 * power) };
     let ticks =
         ((low / step).ceil() as i64..=(high / step + 1e-9).floor() as i64).map(|count| count as f64 * step);
     (low, high, ticks.collect())

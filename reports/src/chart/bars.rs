@@ -56,7 +56,7 @@ pub(super) fn draw(canvas: &mut Canvas, chart: &Chart, top: f64) -> f64 {
 /// A marker ends each bar. It tells the series apart in grey print, and shows a value of 0.
 fn draw_bar(canvas: &mut Canvas, frame: &Frame, y: f64, style: Style, point: &Point) {
     let zero = frame.x(0.0);
-    let end = if point.y.is_finite() { frame.x(point.y) } else { zero };
+    let end = if point.y.is_finite() { frame.x(point.y) } else { Frame::RIGHT - GAP };
     if point.y.is_finite() {
         let (above, below) = (y - HALF_THICKNESS, y + HALF_THICKNESS);
         let tint = format!("{}70", style.colour);
@@ -65,7 +65,7 @@ fn draw_bar(canvas: &mut Canvas, frame: &Frame, y: f64, style: Style, point: &Po
             canvas.line(&[(frame.x(low), y), (frame.x(high), y)], INK, 0.5, "");
         }
     } else {
-        canvas.text("no plan", (zero + 2.0 * GAP, y), Anchor::Start);
+        canvas.text("no plan", (end - 2.0 * GAP, y), Anchor::End);
     }
     if point.is_timed_out {
         time_out(canvas, (end, y));

@@ -91,10 +91,12 @@ impl Canvas {
             Anchor::Middle => "middle",
             Anchor::End => "end",
         };
+        // A browser has fonts of its own, which must take no more room than the layout gave.
+        let fit = format!(r#"textLength="{:.1}" lengthAdjust="spacingAndGlyphs""#, text_width(text));
         let baseline = y + 0.35 * TEXT_SIZE;
         let _ = writeln!(
             self.0,
-            r#"<text x="{x:.1}" y="{baseline:.1}" text-anchor="{anchor}">{}</text>"#,
+            r#"<text x="{x:.1}" y="{baseline:.1}" text-anchor="{anchor}" {fit}>{}</text>"#,
             encode_safe(text)
         );
     }

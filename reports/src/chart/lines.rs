@@ -13,7 +13,7 @@ pub(super) const GAP: f64 = 3.0;
 const MOST_MARKED_POINTS: usize = 24;
 const FEW_MARKERS: usize = 4;
 const WIDEST_NAME: f64 = 100.0;
-const APART: &str = "Lines that would coincide are drawn slightly apart.";
+const APART: &str = "Lines that would coincide are drawn slightly apart, each by up to 3% of the axis.";
 
 /// The frame of a plot, and its x axis.
 pub(super) struct Frame {

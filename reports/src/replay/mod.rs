@@ -143,14 +143,18 @@ impl Summary {
             grouped(totals.moves),
             grouped(totals.previous_breaks),
         ]);
-        // A total that was had by breaking the limits is no rival to the others.
-        let fewest_without_plan = self.runs.iter().map(|run| run.totals.no_plan).min()?;
+
         let total = |&cost: &f64| {
             let total = totals.total_objective(cost);
             let text = show_number(total, DIGITS);
-            if totals.no_plan == fewest_without_plan { Cell::scored(text, total) } else { text.into() }
+            if self.is_a_rival(run) { Cell::scored(text, total) } else { format!("({text})").into() }
         };
         Some(row.into_iter().map(Cell::from).chain(self.move_costs.iter().map(total)).collect())
+    }
+
+    /// A total that was had by breaking the limits is no rival to the others.
+    fn is_a_rival(&self, run: &Run) -> bool {
+        self.runs.iter().all(|other| run.totals.no_plan <= other.totals.no_plan)
     }
 
     fn marked_table(&self) -> Table {
@@ -184,6 +188,12 @@ impl Summary {
             Some(format!("{} first had no plan at {}.", run.label, run.first_without_plan.as_ref()?))
         };
         notes.extend(self.runs.iter().filter_map(first_failure));
+        if !self.runs.iter().all(|run| self.is_a_rival(run)) {
+            notes.push(
+                "A total in brackets had no plan at more steps than another had, so it cannot be compared."
+                    .into(),
+            );
+        }
         notes.extend(self.bounds.iter().cloned());
         notes
     }
@@ -239,7 +249,7 @@ impl Summary {
             );
         }
         let caption = format!(
-            "How far each total is above that of {}, which ends lowest, at {move_cost:?} a move.",
+            "How far each total is above that of {}, the best of those that keep the limits, at {move_cost:?} a move.",
             best.label
         );
         report.chart("excess", chart, caption);

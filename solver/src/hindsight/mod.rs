@@ -113,6 +113,7 @@ impl Horizon {
     }
 
     /// Plans for all steps together, with each move at `move_cost`. The settings hold for each solve of one step.
+    /// Once it has taken the time limit for every step, it makes do with what it has.
     ///
     /// Each of the `rivals` is a plan for each step, such as an online algorithm's. The result is no worse than any of
     /// them that keeps the limits.

@@ -5,12 +5,13 @@
 
 use super::paths::CostsToGo;
 use super::table::{SiteTable, Table};
-use crate::Settings;
 use crate::sum::Sum;
 
 const MOST_ROUNDS: usize = 4000;
 /// The search ends when the bound is this near a known total.
 const GOOD_GAP: f64 = 1e-7;
+/// It also ends when so many rounds have raised the bound by less than this part of the total.
+const STALL: (usize, f64) = (300, 1e-6);
 /// The weight of the newest subgradient in their mean.
 const NEWEST_WEIGHT: f64 = 0.1;
 /// A step's length is this part of the one that would close the gap, if the bound rose evenly.
@@ -62,12 +63,16 @@ impl Prices {
     }
 
     /// Raises their bound toward a `known` total, and gives that bound.
-    pub fn improve(&mut self, table: &Table, known: f64, settings: &Settings) -> f64 {
+    pub fn improve(&mut self, table: &Table, known: f64, must_stop: impl Fn() -> bool) -> f64 {
         let (mut bound, mut mean) = self.evaluate(table);
         let mut stride = FIRST_STRIDE;
         let mut idle_rounds = 0;
-        for _ in 0..MOST_ROUNDS {
-            if known - bound <= GOOD_GAP * known || stride < *STRIDES.start() || settings.is_cancelled() {
+        let mut earlier = bound;
+        for round in 1..=MOST_ROUNDS {
+            if round % STALL.0 == 0 && bound - std::mem::replace(&mut earlier, bound) < STALL.1 * known {
+                break;
+            }
+            if known - bound <= GOOD_GAP * known || stride < *STRIDES.start() || must_stop() {
                 break;
             }
             let Some(trial) = self.stepped(table, &mean, stride * (known - bound)) else { break };

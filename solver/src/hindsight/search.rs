@@ -14,15 +14,21 @@ const ROOM_FOR_ROUNDING: f64 = 1e-10;
 /// The best schedule that is found, and a bound on every schedule's cost.
 pub(super) fn search(table: &Table, steps: &mut Steps, alone: Alone) -> (Schedule, f64) {
     let Alone { schedule: fallback, mut prices, bound } = alone;
-    let first = look_ahead(table, steps, &prices, &fallback);
-    let priced_bound = prices.improve(table, table.cost(&first), &steps.settings);
-    let second = look_ahead(table, steps, &prices, &fallback);
-    let mut best = if table.cost(&second) < table.cost(&first) { second } else { first };
+    let mut best = look_ahead(table, steps, &prices, &fallback);
+    // Where moves cost next to nothing, the steps alone settle it.
+    if table.cost(&best) - bound <= LEAST_GAIN * bound {
+        return (best, bound);
+    }
+    let priced_bound = prices.improve(table, table.cost(&best), || steps.must_stop());
+    let second = (!steps.must_stop()).then(|| look_ahead(table, steps, &prices, &fallback));
+    if let Some(second) = second.filter(|second| table.cost(second) < table.cost(&best)) {
+        best = second;
+    }
     for _ in 0..MOST_ROUNDS {
         let before = table.cost(&best);
         reroute_each_site(table, &mut best);
         replan_each_step(table, steps, &mut best);
-        if table.cost(&best) >= before * (1.0 - LEAST_GAIN) {
+        if steps.must_stop() || table.cost(&best) >= before * (1.0 - LEAST_GAIN) {
             break;
         }
     }
@@ -54,7 +60,7 @@ fn look_ahead(table: &Table, steps: &mut Steps, prices: &Prices, fallback: &Sche
 /// Gives each step in turn its best plan between those of its neighbours.
 fn replan_each_step(table: &Table, steps: &mut Steps, schedule: &mut Schedule) {
     for step in 0..schedule.len() {
-        if steps.settings.is_cancelled() {
+        if steps.must_stop() {
             return;
         }
         let moves = |index: usize, option: usize| {

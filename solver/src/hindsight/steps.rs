@@ -1,5 +1,7 @@
 //! Exact solves of one step, with what its choices cost at other steps added in.
 
+use std::time::Instant;
+
 use super::Horizon;
 use super::paths::place_of_least;
 use super::prices::Prices;
@@ -19,7 +21,9 @@ pub(super) struct Steps<'a> {
     horizon: &'a Horizon,
     /// It has the load of the step in hand.
     problem: Problem,
-    pub settings: Settings,
+    settings: Settings,
+    /// When the steps' time limits together are used up.
+    end: Option<Instant>,
 }
 
 /// What the steps give when each is solved as if there were no other.
@@ -35,7 +39,14 @@ impl<'a> Steps<'a> {
     pub fn new(horizon: &'a Horizon, settings: &Settings) -> Self {
         let settings =
             Settings { algorithm: Algorithm::Exact, listener: None, certify: false, ..settings.clone() };
-        Self { horizon, problem: horizon.problem.clone(), settings }
+        let all_steps = settings.time_limit.and_then(|limit| limit.checked_mul(horizon.loads.len() as u32));
+        let end = all_steps.and_then(|limit| Instant::now().checked_add(limit));
+        Self { horizon, problem: horizon.problem.clone(), settings, end }
+    }
+
+    /// Whether to make do with the plans and the bound so far.
+    pub fn must_stop(&self) -> bool {
+        self.settings.is_cancelled() || self.end.is_some_and(|end| Instant::now() >= end)
     }
 
     /// It also marks the steps that have no legal plan.
