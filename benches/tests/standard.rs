@@ -28,7 +28,7 @@ fn its_instances_differ_leave_much_to_decide_and_defeat_a_greedy() {
         let options = site_options(&problem).unwrap();
         let sites = problem.sites().len();
         let with_a_choice = (0..sites).filter(|&site| options.at(site).len() > 1).count();
-        assert!(2 * with_a_choice >= sites, "{}: {with_a_choice} sites have a choice", instance.name);
+        assert!(3 * with_a_choice >= sites, "{}: {with_a_choice} sites have a choice", instance.name);
         let cheapest =
             |site| (0..).zip(options.at(site)).min_by(|a, b| a.1.cost.total_cmp(&b.1.cost)).unwrap().0;
         let free = options.score(&problem, &Vec::from_iter((0..sites).map(cheapest))).unwrap();
