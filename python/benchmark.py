@@ -1,8 +1,9 @@
 """Measures what Python adds to a solve, from NumPy arrays to an array of choices.
 
-    python python/benchmark.py
+    python -I python/benchmark.py
 
-It needs a release build, as `pip install .` makes. The Rust solve is the one inside the same call:
+It needs a release build, as `pip install .` makes, and `-I` keeps Python from taking the source
+beside this file for that. The Rust solve is the one inside the same call:
 `fogcut_solver::solve`, which is the search and the check of its plan, by its own clock.
 """
 
