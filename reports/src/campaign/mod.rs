@@ -16,7 +16,7 @@ use fogcut_formats::Error;
 use fogcut_formats::files::{write_atomically, write_csv};
 use fogcut_formats::results::{Record, read_results};
 use fogcut_judge::{Shard, judge_together};
-use fogcut_words::{by_name, count, distinct, some_of};
+use fogcut_words::{by_name, count, distinct, show_time, some_of};
 
 use crate::table::Table;
 use crate::{RCS_IS_RECONSTRUCTED, Report};
@@ -171,7 +171,11 @@ impl Campaign {
             count(self.runs.len(), "run"),
             count(self.instances().len(), "instance"),
             all(|run| format!("{} version {}", run.suite, run.suite_version)),
-            all(|run| format!("{} s", run.time_limit)),
+            all(|run| match run.steps {
+                Some(steps) =>
+                    format!("{} for each step of a trace", show_time(run.time_limit / steps as f64)),
+                None => format!("{} s", run.time_limit),
+            }),
             all(|run| run.fogcut.clone()),
             all(|run| run.hardware.clone())
         ));

@@ -20,17 +20,14 @@ fn show(key: Option<u64>) -> String {
     key.map_or("the family's".into(), |bits| show_number(f64::from_bits(bits), 4))
 }
 
-/// Whether one instance is there under several weights. A generator's own weights come one to an instance.
-fn varies_weight(runs: &[&Record]) -> bool {
+/// Whether each instance is there with every one of several values of a figure, while the `rest` stays as it is. Only then
+/// can the figure be what changes the gap.
+fn varies(runs: &[&Record], figure: fn(&Record) -> Option<f64>, rest: fn(&Record) -> Option<f64>) -> bool {
     let instances =
-        grouped_by(runs.iter().copied(), |run| (run.sites, run.devices, run.seed, key(run.tightness)));
-    let by_weight = |runs: &[&Record]| grouped_by(runs.iter().copied(), |run| key(run.compute_weight)).len();
-    let all = by_weight(runs);
-    all >= LEAST_VALUES && instances.values().all(|runs| by_weight(runs) == all)
-}
-
-fn varies_tightness(runs: &[&Record]) -> bool {
-    grouped_by(runs.iter().copied(), |run| key(run.tightness)).len() >= LEAST_VALUES
+        grouped_by(runs.iter().copied(), |run| (run.sites, run.devices, run.seed, key(rest(run))));
+    let values = |runs: &[&Record]| grouped_by(runs.iter().copied(), |run| key(figure(run))).len();
+    let all = values(runs);
+    all >= LEAST_VALUES && instances.values().all(|runs| values(runs) == all)
 }
 
 pub(super) fn add(campaign: &Campaign, report: &mut Report) {
@@ -42,9 +39,9 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
             if runs.iter().all(|run| campaign.standing(run).is_none_or(|gap| gap == 0.0)) {
                 continue;
             }
-            if varies_weight(&runs) {
+            if varies(&runs, |run| run.compute_weight, |run| run.tightness) {
                 by_weight.push((format!("{solver} on {group}"), runs));
-            } else if varies_tightness(&runs) {
+            } else if varies(&runs, |run| run.tightness, |_| None) {
                 by_tightness.extend(tightness_rows(campaign, &runs));
             }
         }
