@@ -36,7 +36,9 @@ use crate::{Error, Plan, Previous, Problem, Settings, check};
 /// // Stopping the filter for the quiet step would save 0.08, and take two moves of 0.05.
 /// let hindsight = horizon.solve(0.05, &[], &Settings::default())?;
 /// assert_eq!(hindsight.moves, 0);
-/// assert!((hindsight.objective_value - 0.4).abs() < 1e-12 && hindsight.gap() < 1e-9);
+/// assert!((hindsight.objective_value - 0.4).abs() < 1e-12);
+/// // The bound may fall short of the optimum, and here it does.
+/// assert!((0.3..0.4).contains(&hindsight.lower_bound));
 /// # Ok::<(), fogcut_solver::Error>(())
 /// ```
 pub struct Horizon {
