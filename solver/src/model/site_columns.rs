@@ -4,7 +4,8 @@ use super::sites::{Site, too_many};
 use crate::Error;
 use crate::limits::{self, Owner};
 
-/// Sites' figures as one slice for each, as a data frame holds them. See [`Sites::from_columns`].
+/// Sites' figures as one slice for each, as a data frame holds them.
+/// See [`Sites::from_columns`](crate::Sites::from_columns).
 ///
 /// Each field is the [`Site`]'s of that name. An empty slice means that no site has the figure, and NaN that one
 /// site lacks it. `rates` has, for each site in turn, a rate for each source. Where those are not NaN, their sum takes
