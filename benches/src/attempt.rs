@@ -8,7 +8,7 @@ use fogcut_formats::files::{create_folder, write_atomically};
 use fogcut_formats::results::Record;
 use fogcut_formats::{export, write_bare_plan};
 use fogcut_judge::{Counted, Evidence, deadline, judge, killed_after};
-use fogcut_solver::{Plan, Problem, frontier, site_options};
+use fogcut_solver::{Previous, Problem, frontier, site_options};
 use tempfile::TempDir;
 
 use crate::contender::{Arguments, Kind};
@@ -18,20 +18,13 @@ use crate::{Brief, Contender, FunctionRun, Host, Job, Ran};
 /// What a solver that carries its plan along starts from.
 const EMPTY_PLAN: &str = r#"{"placements": []}"#;
 
-/// What a solver finds in its `{previous}` file.
-#[derive(Clone, Copy)]
-pub(crate) enum Before<'a> {
-    Nothing,
-    File(&'a Path),
-    Plan(&'a Plan),
-}
-
 pub(crate) struct Attempt<'a> {
     pub contender: &'a Contender,
     pub problem: &'a Problem,
     /// The problem's own file, if it has one. A built-in solver reads that.
     pub file: Option<&'a Path>,
-    pub before: Before<'a>,
+    /// The solver's plan for the instance before. Without one, `{previous}` is what the problem's own fleet runs.
+    pub before: Option<&'a Path>,
     pub brief: Brief<'a>,
 }
 
@@ -62,12 +55,12 @@ impl Attempt<'_> {
             ["problem.json", "plan.json", "previous.json", "log", ".reported"]
                 .map(|name| folder.path().join(name));
         let problem = self.problem_file(&json)?;
-        match self.before {
-            Before::Nothing => std::fs::write(&previous, EMPTY_PLAN)?,
-            Before::File(before) => std::fs::copy(before, &previous).map(drop)?,
-            Before::Plan(before) => {
-                write_atomically(&previous, |out| write_bare_plan(out, self.problem, before))?
+        match (self.before, self.problem.previous().and_then(Previous::plan)) {
+            (Some(before), _) => std::fs::copy(before, &previous).map(drop)?,
+            (None, Some(running)) => {
+                write_atomically(&previous, |out| write_bare_plan(out, self.problem, &running))?
             }
+            (None, None) => std::fs::write(&previous, EMPTY_PLAN)?,
         }
         create_folder(&copies)?;
         let arguments = Arguments { problem, plan: &plan, previous: &previous, brief: self.brief };

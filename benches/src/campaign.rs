@@ -102,7 +102,7 @@ impl Suite {
         // A bad file should stop the campaign now, not hours in.
         let mut checksums = HashMap::new();
         for (_, case) in self.kept_cases() {
-            checksums.insert(&case.name, case.checksum()?);
+            checksums.insert(&case.name, case.read_files()?);
         }
         if let Some(run) =
             earlier.iter().find(|run| checksums.get(&run.instance).is_some_and(|sum| *sum != run.checksum))

@@ -48,6 +48,8 @@ pub(crate) struct Case {
 pub(crate) struct Staged {
     pub problem: Problem,
     pub file: PathBuf,
+    /// The table of sites that a user's own file names.
+    pub site_table: Option<PathBuf>,
     /// There are none unless its load changes.
     pub steps: Vec<TraceStep>,
 }
@@ -85,16 +87,25 @@ impl Case {
         contender.is_stateful() && self.load.is_none()
     }
 
-    /// A checksum of the files that it is read from, if there are any. It reads them as a run would.
-    pub fn checksum(&self) -> Result<Option<String>> {
-        let mut files = self.parts.clone();
+    /// Reads its own files as a run would, and gives their [`checksum`](Self::checksum). It generates nothing.
+    pub fn read_files(&self) -> Result<Option<String>> {
+        let Origin::File(path) = &self.origin else { return self.checksum(None) };
+        let read = read_problem(path)?;
+        if let Some(Load::File(trace)) = &self.load {
+            read_steps(trace, &read)?;
+        }
+        self.checksum(read.site_table.as_ref())
+    }
+
+    /// A checksum of the files that it is read from, if there are any. `site_table` is a problem file's own.
+    pub fn checksum(&self, site_table: Option<&PathBuf>) -> Result<Option<String>> {
+        let mut files = Vec::from_iter(&self.parts);
         if let Origin::File(path) = &self.origin {
-            let read = read_problem(path)?;
-            files.extend([path.clone()].into_iter().chain(read.site_table.clone()));
-            if let Some(Load::File(trace)) = &self.load {
-                read_steps(trace, &read)?;
-                files.push(trace.clone());
-            }
+            files.push(path);
+        }
+        files.extend(site_table);
+        if let Some(Load::File(trace)) = &self.load {
+            files.push(trace);
         }
         let mut sum = crc32fast::Hasher::new();
         for file in &files {
@@ -115,26 +126,27 @@ impl Case {
     /// Writes whatever is generated into a folder.
     pub fn stage(&self, folder: &Path) -> Result<Staged> {
         create_folder(folder)?;
-        let (problem, file) = match &self.origin {
-            Origin::File(path) => (read_problem(path)?.problem, std::path::absolute(path)?),
+        let (read, file) = match &self.origin {
+            Origin::File(path) => (read_problem(path)?, std::path::absolute(path)?),
             Origin::Generated(generated) => {
                 let mut instance = generated.generate(&self.name)?;
                 // A campaign solves the problem file alone.
                 instance.replanning = None;
                 let file = write_instance(folder, &generated.recipe, &instance)?;
-                (instance.problem, file)
+                (ProblemFile::of(instance.problem, None), file)
             }
         };
-        Ok(Staged { steps: self.steps(&problem)?, problem, file })
+        let steps = self.steps(&read)?;
+        Ok(Staged { problem: read.problem, file, site_table: read.site_table, steps })
     }
 
     /// Its problem's load at each step. There are none unless that changes.
-    pub fn steps(&self, problem: &Problem) -> Result<Vec<TraceStep>> {
+    pub fn steps(&self, read: &ProblemFile) -> Result<Vec<TraceStep>> {
         match self.load {
             None => Ok(Vec::new()),
-            Some(Load::File(ref trace)) => read_steps(trace, &self.problem()?),
+            Some(Load::File(ref trace)) => read_steps(trace, read),
             Some(Load::Hours(hours)) => {
-                let hours = hourly_trace(problem.sites(), self.seed).take(hours);
+                let hours = hourly_trace(read.problem.sites(), self.seed).take(hours);
                 Ok(hours.map(|hour| TraceStep::new(hour.time, hour.rates)).collect())
             }
         }

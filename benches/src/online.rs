@@ -3,10 +3,10 @@
 use anyhow::{Result, bail, ensure};
 use fogcut_formats::read_plan;
 use fogcut_formats::results::{Record, Verdict};
-use fogcut_solver::{Error, Previous, Problem, Proposal, Settings};
+use fogcut_solver::{Error, Problem, Proposal, Settings};
 use tempfile::TempDir;
 
-use crate::attempt::{Attempt, Before};
+use crate::attempt::Attempt;
 use crate::{Brief, Contender, Host};
 
 /// What all commands of one replay share.
@@ -55,7 +55,6 @@ impl<'a> OnlineCommand<'a> {
     fn run(&mut self, problem: &Problem, settings: &Settings) -> Result<Proposal> {
         ensure!(problem.headroom() == 0.0, "a command's problem file has no place for headroom");
         self.steps += 1;
-        let running = problem.previous().and_then(Previous::plan);
         let brief = Brief {
             instance: &self.stage.instance,
             seed: 1,
@@ -66,8 +65,7 @@ impl<'a> OnlineCommand<'a> {
             move_cost: self.move_cost,
             state: self.state.path(),
         };
-        let before = running.as_ref().map_or(Before::Nothing, Before::Plan);
-        let attempt = Attempt { contender: self.contender, problem, file: None, before, brief };
+        let attempt = Attempt { contender: self.contender, problem, file: None, before: None, brief };
         let mut record = Record::default();
         let attempted = attempt.run(&self.stage.host, self.scratch.path(), &mut record)?;
         self.late_steps += usize::from(record.late);

@@ -9,7 +9,7 @@ use fogcut_formats::results::{Record, Verdict};
 use fogcut_judge::judge_together;
 use fogcut_solver::{Horizon, Objective, Plan, Problem, Settings, solve};
 
-use crate::attempt::{Attempt, Attempted, Before};
+use crate::attempt::{Attempt, Attempted};
 use crate::case::{Case, Staged};
 use crate::names::{file_stem, run_seed};
 use crate::{Brief, Contender, Host, Suite};
@@ -40,7 +40,7 @@ pub(crate) struct Run<'a> {
 
 /// The seconds for one of an instance's solves, under a suite's limit.
 fn limit_for_each(staged: &Staged, time_limit: f64) -> f64 {
-    (time_limit / staged.steps.len() as f64).max(LEAST_SECONDS_FOR_A_STEP).min(time_limit)
+    (time_limit / staged.steps.len().max(1) as f64).max(LEAST_SECONDS_FOR_A_STEP).min(time_limit)
 }
 
 fn reference_settings(seconds: f64, host: &Host) -> Settings {
@@ -85,7 +85,7 @@ impl Prepared {
         let problem = &staged.problem;
         let mut record = shared.clone();
         record.instance.clone_from(&case.name);
-        record.checksum = case.checksum()?;
+        record.checksum = case.checksum(staged.site_table.as_ref())?;
         record.group.clone_from(&case.group);
         record.sites = problem.sites().len();
         record.operators = problem.application().operators().len();
@@ -131,7 +131,7 @@ impl Prepared {
             contender: run.contender,
             problem: &self.staged.problem,
             file: Some(&self.staged.file),
-            before: run.before.map_or(Before::Nothing, Before::File),
+            before: run.before,
             brief,
         };
         if self.staged.steps.is_empty() {
@@ -164,7 +164,7 @@ impl Prepared {
             let attempt = Attempt {
                 problem: &problem,
                 file: None,
-                before: running.as_ref().map_or(Before::Nothing, Before::Plan),
+                before: None,
                 brief: Brief { step: Some(number), time_limit, ..whole.brief },
                 ..*whole
             };

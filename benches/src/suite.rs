@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fogcut_formats::suite::{parse_suite, read_suite};
 use fogcut_formats::{Error, ProblemFile, TraceStep};
-use fogcut_words::{by_name, distinct};
+use fogcut_words::{distinct, require_known};
 use serde::Serialize;
 
 use crate::Contender;
@@ -105,13 +105,13 @@ impl Suite {
     /// Its load at each step. There are none unless that changes.
     pub fn steps(&self, name: &str) -> anyhow::Result<Vec<TraceStep>> {
         let case = self.case(name)?;
-        case.steps(&case.problem()?.problem)
+        case.steps(&case.problem()?)
     }
 
     /// Leaves out all other groups of instances than these, if any are named.
     pub fn keep_groups(&mut self, names: &[String]) -> Result<(), Error> {
         let groups = distinct(self.cases.iter().map(|case| case.group.as_str()));
-        self.require_among("group", names, &groups)?;
+        require_known("group", names, &groups).map_err(|cause| Error::new(&self.name, cause))?;
         let is_dropped = |group: &&str| !names.is_empty() && !names.iter().any(|name| name == group);
         self.dropped_groups = groups.into_iter().filter(is_dropped).map(String::from).collect();
         Ok(())
@@ -122,7 +122,7 @@ impl Suite {
     pub fn enter(&mut self, only: Option<&[String]>, more: Vec<Contender>) -> Result<Vec<String>, Error> {
         if let Some(names) = only {
             let known = Vec::from_iter(self.contenders.iter().chain(&more).map(|each| each.name.as_str()));
-            self.require_among("solver", names, &known)?;
+            require_known("solver", names, &known).map_err(|cause| Error::new(&self.name, cause))?;
             self.contenders.retain(|contender| names.contains(&contender.name));
         }
         let why =
@@ -131,11 +131,6 @@ impl Suite {
         self.contenders.retain(|contender| contender.obstacle().is_none());
         self.contenders.extend(more);
         Ok(skipped)
-    }
-
-    fn require_among(&self, what: &str, names: &[String], known: &[&str]) -> Result<(), Error> {
-        let found = names.iter().try_for_each(|name| by_name(what, name, known, |each| each).map(drop));
-        found.map_err(|cause| Error::new(&self.name, cause))
     }
 
     /// A built-in suite by its name, or else a suite file.

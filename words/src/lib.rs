@@ -17,4 +17,4 @@ pub use figures::{
     count, grouped, show_cores, show_money, show_number, show_objective, show_percent, show_rate, show_size,
     show_time,
 };
-pub use names::{by_name, distinct, quoted, some_of, suggestion};
+pub use names::{by_name, distinct, quoted, require_known, some_of, suggestion};

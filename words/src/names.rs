@@ -44,6 +44,11 @@ pub fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     names.into_iter().filter(|name| seen.insert(*name)).collect()
 }
 
+/// Requires each of some names to be among the `known`. The error is as for [`by_name`].
+pub fn require_known(what: &str, names: &[String], known: &[&str]) -> Result<(), String> {
+    names.iter().try_for_each(|name| by_name(what, name, known, |each| each).map(drop))
+}
+
 /// The one of `all` that has that name. The error lists the names, and suggests the nearest.
 pub fn by_name<'a, T: Copy>(
     what: &str,

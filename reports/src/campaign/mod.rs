@@ -16,7 +16,7 @@ use fogcut_formats::Error;
 use fogcut_formats::files::{write_atomically, write_csv};
 use fogcut_formats::results::{Record, read_results};
 use fogcut_judge::{Shard, judge_together};
-use fogcut_words::{by_name, count, distinct, show_time, some_of};
+use fogcut_words::{count, distinct, require_known, show_time, some_of};
 
 use crate::table::Table;
 use crate::{RCS_IS_RECONSTRUCTED, Report};
@@ -133,10 +133,8 @@ impl Campaign {
 
     /// Leaves out all other groups and solvers than these, where any are named. The best known values stay those of all runs.
     pub fn keep(&mut self, groups: &[String], solvers: &[String]) -> Result<(), String> {
-        groups.iter().try_for_each(|name| by_name("group", name, &self.groups(), |each| each).map(drop))?;
-        solvers
-            .iter()
-            .try_for_each(|name| by_name("solver", name, &self.solvers(), |each| each).map(drop))?;
+        require_known("group", groups, &self.groups())?;
+        require_known("solver", solvers, &self.solvers())?;
         let is_kept = |names: &[String], name: &String| names.is_empty() || names.contains(name);
         self.runs.retain(|run| is_kept(groups, &run.group) && is_kept(solvers, &run.solver));
         if self.runs.is_empty() { Err("those solvers have no runs in those groups".into()) } else { Ok(()) }
