@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fogcut_formats::files::{create_folder, write_atomically, write_csv};
 
-use crate::table::{Cell, Table};
+use crate::table::Table;
 use crate::{Chart, pdf};
 
 pub(crate) enum Block {
@@ -45,8 +45,7 @@ impl Report {
         rows: impl IntoIterator<Item = Vec<String>>,
         caption: impl Into<String>,
     ) {
-        let rows = rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect()).collect();
-        self.marked_table(name, Table::new(header, rows), caption);
+        self.marked_table(name, Table::of_texts(header, rows), caption);
     }
 
     pub(crate) fn marked_table(&mut self, name: &str, table: Table, caption: impl Into<String>) {

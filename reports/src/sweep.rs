@@ -4,7 +4,7 @@ use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
 use fogcut_solver::{CapPoint, CapSweep, Objective, Problem, Sweep, SweepPoint};
 use fogcut_words::{show_number, show_percent, show_rate};
 
-use crate::table::{Cell, Table};
+use crate::table::Table;
 use crate::{Chart, Report, Scale, Unit};
 
 /// What the figures mean.
@@ -45,8 +45,7 @@ fn table(
 ) -> Table {
     let stored =
         std::iter::once(stored_header.iter().map(|&heading| heading.into()).collect()).chain(stored_rows);
-    let rows = rows.map(|row| row.into_iter().map(Cell::from).collect());
-    Table { stored: Some(stored.collect()), ..Table::new(header, rows.collect()) }
+    Table { stored: Some(stored.collect()), ..Table::of_texts(header, rows) }
 }
 
 /// The report on a sweep of that problem.

@@ -63,6 +63,11 @@ impl Table {
         Self { header: header.iter().map(|heading| heading.as_ref().into()).collect(), rows, stored: None }
     }
 
+    /// A table in which no cell is best.
+    pub fn of_texts(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Self {
+        Self::new(header, rows.into_iter().map(|row| row.into_iter().map(Cell::from).collect()).collect())
+    }
+
     /// Its text, header first.
     pub fn texts(&self) -> Vec<Vec<String>> {
         let texts = |row: &Vec<Cell>| row.iter().map(|cell| cell.text.clone()).collect();

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fogcut_formats::results::{Record, Verdict};
-use fogcut_words::show_number;
 
 use super::Campaign;
-use super::scores::{GAP_AXIS, grouped_by, is_timed_out, medians_by_size, percent, seconds};
-use crate::statistics::{Quartiles, mean};
+use super::scores::{GAP_AXIS, grouped_by, is_timed_out, medians_by_size, percent, seconds, weight_range};
+use crate::statistics::mean;
 use crate::{Chart, Point, Report, Scale, Unit, mean_with_margin};
 
 const BEST: &str = "best case";
@@ -104,15 +103,12 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
 
 fn add_tight_budgets(campaign: &Campaign, report: &mut Report) {
     let row = |group: &str| {
-        let weights = Quartiles::of(campaign.runs_in(group).filter_map(|run| run.compute_weight));
-        let range =
-            |each: Quartiles| format!("{} to {}", show_number(each.least, 3), show_number(each.most, 3));
+        let weights = weight_range(campaign.runs_in(group)).unwrap_or("not recorded".into());
         let gaps = |solver| {
             let gaps = campaign.quartiles(campaign.runs_of(solver, Some(group)));
             gaps.map_or(["not run"; 2].map(String::from), |gaps| [percent(gaps.median), percent(gaps.most)])
         };
-        [[group.to_owned(), weights.map_or("not recorded".into(), range)], gaps("soo"), gaps("soo-knapsack")]
-            .concat()
+        [[group.to_owned(), weights], gaps("soo"), gaps("soo-knapsack")].concat()
     };
     let mut others = campaign.groups();
     others.retain(|group| ![BEST, WORST, SCALING].contains(group));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fogcut_formats::results::{Record, Verdict};
 use fogcut_solver::OPTIMAL_GAP;
-use fogcut_words::show_percent;
+use fogcut_words::{show_number, show_percent};
 
 use super::Campaign;
 use crate::Point;
@@ -33,6 +33,17 @@ pub(super) fn charged(run: &Record, seconds: f64) -> f64 {
 
 pub(super) fn percent(fraction: f64) -> String {
     show_percent(fraction, 3)
+}
+
+/// The middle half of some gaps.
+pub(super) fn quartile_range(gaps: Quartiles) -> String {
+    format!("{} to {}", percent(gaps.lower), percent(gaps.upper))
+}
+
+/// The least and the greatest weight of CRU in some runs, if any has one.
+pub(super) fn weight_range<'a>(runs: impl Iterator<Item = &'a Record>) -> Option<String> {
+    let weights = Quartiles::of(runs.filter_map(|run| run.compute_weight))?;
+    Some(format!("{} to {}", show_number(weights.least, 3), show_number(weights.most, 3)))
 }
 
 impl Campaign {
@@ -70,7 +81,7 @@ impl Campaign {
         }
     }
 
-    /// Those as a point, with a whisker.
+    /// The [`quartiles`](Self::quartiles) of some runs as a point, with a whisker.
     pub(super) fn gap_point(&self, x: f64, runs: &[&Record]) -> Option<Point> {
         let Quartiles { lower, median, upper, .. } = self.quartiles(runs.iter().copied())?;
         Some(Point {

@@ -4,7 +4,7 @@ use fogcut_formats::results::{Record, Verdict};
 use fogcut_words::{distinct, show_size, show_time};
 
 use super::Campaign;
-use super::scores::{GAP_AXIS, charged, grouped_by, is_proven, percent, seconds};
+use super::scores::{GAP_AXIS, charged, grouped_by, is_proven, percent, quartile_range, seconds};
 use crate::statistics::shifted_geometric_mean;
 use crate::table::{Cell, Table, mark_best};
 use crate::{Chart, Report, Scale, Unit};
@@ -56,9 +56,7 @@ fn row(campaign: &Campaign, solver: &str, runs: &[&Record]) -> Vec<Cell> {
         count(&|run| run.verdict.is_failure()).to_string().into(),
         count(&|run| run.late).to_string().into(),
         gap(quartiles.map(|each| each.median)),
-        quartiles
-            .map_or("none".into(), |each| format!("{} to {}", percent(each.lower), percent(each.upper)))
-            .into(),
+        quartiles.map_or("none".into(), quartile_range).into(),
         gap(with_a_plan.filter_map(|run| campaign.standing(run)).reduce(f64::max)),
         if count(&|run| run.own_seconds.is_some()) > 0 { time(seconds) } else { "not given".into() },
         time(|run| run.outside_seconds),

@@ -4,8 +4,7 @@ use fogcut_formats::results::Record;
 use fogcut_words::show_number;
 
 use super::Campaign;
-use super::scores::{GAP_AXIS, grouped_by, percent};
-use crate::statistics::Quartiles;
+use super::scores::{GAP_AXIS, grouped_by, percent, quartile_range, weight_range};
 use crate::{Chart, Report, Scale, Unit};
 
 /// A group varies a figure if it has this many values of it.
@@ -64,16 +63,13 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
 fn tightness_rows(campaign: &Campaign, runs: &[&Record]) -> Vec<Vec<String>> {
     let row = |(tightness, runs): (Option<u64>, Vec<&Record>)| {
         let gaps = campaign.quartiles(runs.iter().copied())?;
-        let weights = Quartiles::of(runs.iter().filter_map(|run| run.compute_weight));
-        let range =
-            |each: Quartiles| format!("{} to {}", show_number(each.least, 3), show_number(each.most, 3));
         Some(vec![
             runs[0].group.clone(),
             runs[0].solver.clone(),
             show(tightness),
-            weights.map_or("none".into(), range),
+            weight_range(runs.iter().copied()).unwrap_or("none".into()),
             percent(gaps.median),
-            format!("{} to {}", percent(gaps.lower), percent(gaps.upper)),
+            quartile_range(gaps),
             percent(gaps.most),
         ])
     };
