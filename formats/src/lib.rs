@@ -31,6 +31,7 @@ mod error;
 pub mod explain;
 pub mod export;
 pub mod files;
+mod flow;
 pub mod import;
 mod knapsack;
 pub mod limits;
@@ -53,6 +54,7 @@ mod warning;
 
 pub use deployment::{DeploymentFile, parse_deployment, read_deployment};
 pub use error::Error;
+pub use flow::{FlowFacts, RunsOn};
 pub use knapsack::{parse_knapsack, read_knapsack};
 pub use plan::{
     Claims, Mismatch, PlanFile, PreviousPlan, Provenance, RegionUse, Seconds, UnfitEntry, Verification,

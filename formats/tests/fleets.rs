@@ -3,7 +3,7 @@
 mod common;
 
 use common::warnings;
-use fogcut_formats::{Draft, Error, ProblemFile, read_problem, write_site_table};
+use fogcut_formats::{Draft, Error, ProblemFile, RunsOn, parse_problem, read_problem, write_site_table};
 
 const GRAPH: &str = r#"
 bandwidth = "1 Gbit/s"
@@ -181,4 +181,23 @@ fn tags_that_seem_to_say_the_opposite_of_how_they_are_read_are_doubted() {
     assert!(doubts("no GPU").contains("read as having \"gpu\""));
     assert!(["gpu/tpu", "[gpu]", "gup"].iter().all(|cell| doubts(cell).contains("read as lacking \"gpu\"")));
     assert!(["tpu", "no-gpu", "gpu tpu"].iter().all(|cell| !doubts(cell).contains("read as")));
+}
+
+#[test]
+fn a_site_has_no_more_cores_than_the_engine_can_use() {
+    let table = "name,rate,cores\nbig,1,8\nsmall,1,0.5\n";
+    let file = read(table, "resource = 'cpu'\nmax_cores = 1").unwrap();
+    assert_eq!(file.problem.sites().stored().cores, [1.0, 0.5]);
+    assert!(Draft::from(&file.problem).to_toml().contains("max_cores = 1"));
+    assert_refused(read(table, "resource = 'cpu'\nmax_cores = 0"), "max_cores");
+}
+
+#[test]
+fn what_is_said_of_a_flow_is_kept() {
+    let table = "name,rate,capacity\na,1,1\n";
+    let file = read(table, "[flow]\nruns_on = 'central'\nstay = ['f1']").unwrap();
+    let facts = file.flow.clone().unwrap();
+    assert_eq!((facts.runs_on, &facts.stay[..]), (Some(RunsOn::Central), &["f1".to_owned()][..]));
+    assert_eq!(parse_problem("again.json", &file.to_json()).unwrap().flow, Some(facts));
+    assert_refused(read(table, "[flow]\nruns_on = 'moon'"), "gateways");
 }

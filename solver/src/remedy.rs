@@ -153,7 +153,8 @@ impl<'a> Trials<'a> {
         let uplink =
             self.least_of(|usage| usage.traffic * rise, |uplink| Equipment { uplink, ..self.equipment });
         let mut remedies = Vec::from_iter(memory.map(Remedy::Memory));
-        remedies.extend(cores.map(Remedy::Cores));
+        let is_usable = |cores: &f64| self.problem.max_cores().is_none_or(|most| *cores <= most);
+        remedies.extend(cores.filter(is_usable).map(Remedy::Cores));
         remedies.extend(uplink.map(Remedy::Uplink));
         remedies.extend(self.fewest_tags().map(Remedy::Hardware));
         for (sink, _) in self.problem.application().deadlines() {

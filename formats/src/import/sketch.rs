@@ -45,6 +45,12 @@ pub struct Part {
     pub barrier: Option<String>,
     /// Whether what it emits is a guess: its selectivity or volume and, if it has several readers, their shares.
     pub output_is_assumed: bool,
+    /// Why it must be at the site. An operator is then pinned, and a sink is local.
+    pub anchor: Option<String>,
+    /// Bytes of memory that do not grow with its load.
+    pub footprint: Option<f64>,
+    /// The mean bytes in a message that it emits.
+    pub message_size: Option<f64>,
 }
 
 impl Part {
@@ -136,8 +142,12 @@ impl Sketch {
 
     /// The sources, with shares if there are several and each has a volume.
     fn sources(&mut self) -> Vec<Source> {
-        let mut sources: Vec<Source> =
-            self.of_role(Role::Source).map(|part| Source::new(&part.name)).collect();
+        let source = |part: &Part| {
+            let mut source = Source::new(&part.name);
+            source.message_size = part.message_size.map(rounded);
+            source
+        };
+        let mut sources: Vec<Source> = self.of_role(Role::Source).map(source).collect();
         if sources.len() == 1 {
             return sources;
         }
@@ -165,7 +175,8 @@ impl Sketch {
         let inputs = |part: &Part| part.inputs.iter().map(input).collect::<Vec<_>>();
         let slowest = self.parts.iter().filter_map(|part| part.speed).reduce(f64::min);
         let operators = self.of_role(Role::Operator).map(|part| Self::operator(part, inputs(part), slowest));
-        let sinks = self.of_role(Role::Sink).map(|part| Sink::new(&part.name, inputs(part)));
+        let sink = |part: &Part| Sink::new(&part.name, inputs(part)).local(part.anchor.is_some());
+        let sinks = self.of_role(Role::Sink).map(sink);
         Application::new(sources, operators, sinks)
     }
 
@@ -191,7 +202,11 @@ impl Sketch {
         ];
         operator.assumed =
             guessed.iter().filter(|figure| figure.1.is_none()).map(|figure| figure.0).collect();
-        operator.note = part.barrier.as_ref().map(|reason| format!("Not replicable: {reason}."));
+        operator.pinned = part.anchor.is_some();
+        operator.footprint = part.footprint.map_or(0.0, rounded);
+        operator.message_size = part.message_size.map(rounded);
+        let barrier = part.barrier.as_ref().map(|reason| format!("Not replicable: {reason}."));
+        operator.note = barrier.or(part.anchor.as_ref().map(|reason| format!("Pinned: {reason}.")));
         operator
     }
 

@@ -116,7 +116,8 @@ impl Document {
         warnings.extend(self.understated_format.clone());
         warnings.extend(warnings::about(&self.file, &self.graph_warnings, &problem, &loads, table.is_some()));
         let name = self.file.name.as_ref().map(|name| name.0.clone());
-        Ok(ProblemFile { problem, name, warnings: Warning::list(warnings), site_table, loads })
+        let flow = self.file.flow.clone();
+        Ok(ProblemFile { problem, name, flow, warnings: Warning::list(warnings), site_table, loads })
     }
 
     /// The graph that every site runs.
@@ -201,6 +202,7 @@ impl Document {
             .regions(file.regions.iter().flatten().map(RegionEntry::region))
             .max_cuts(overrides.max_cuts.or(file.max_cuts))
             .send_once(file.send_once.unwrap_or(false))
+            .max_cores(plain(file.max_cores))
             .money(prices(file))
             .headroom(overrides.headroom.unwrap_or(0.0))
     }

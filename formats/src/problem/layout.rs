@@ -146,7 +146,7 @@ impl Layout {
         mapping
     }
 
-    fn has_load(&self) -> bool {
+    pub fn has_load(&self) -> bool {
         self.column(Key::Rate).or(self.column(Key::Devices)).is_some() || !self.by_source.is_empty()
     }
 

@@ -11,7 +11,7 @@ use super::loads::Loads;
 use super::shape::ProblemShape;
 use super::site_table::SiteTable;
 use crate::text::Text;
-use crate::{Error, Warning};
+use crate::{Error, FlowFacts, Warning};
 
 /// A problem, with what its file says beside it.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct ProblemFile {
     pub problem: Problem,
     /// The name that the file gives it.
     pub name: Option<String>,
+    /// What the file says of the Node-RED flow that it came from.
+    pub flow: Option<FlowFacts>,
     /// What the user should be told: skipped columns, keys with no effect, assumed figures, doubtful units.
     pub warnings: Vec<Warning>,
     /// The file that the sites came from, unless they are in the problem's own.

@@ -46,7 +46,7 @@ impl Document {
         let problem =
             self.builder(sites, overrides).build().map_err(|fault| Error::new(label(WHAT), fault))?;
         let name = self.file.name.as_ref().map(|name| name.0.clone());
-        Ok(ProblemFile { loads, ..ProblemFile::of(problem, name) })
+        Ok(ProblemFile { loads, flow: self.file.flow.clone(), ..ProblemFile::of(problem, name) })
     }
 }
 
@@ -57,7 +57,7 @@ impl ProblemFile {
     pub fn of(problem: Problem, name: Option<String>) -> Self {
         let sources = problem.application().sources();
         let loads = Loads::of_sources(sources);
-        Self { problem, name, warnings: Vec::new(), site_table: None, loads }
+        Self { problem, name, flow: None, warnings: Vec::new(), site_table: None, loads }
     }
 
     /// Another state of the same sites, such as under another load.
@@ -65,6 +65,7 @@ impl ProblemFile {
         Self {
             problem,
             name: self.name.clone(),
+            flow: self.flow.clone(),
             warnings: Vec::new(),
             site_table: None,
             loads: self.loads.clone(),
@@ -115,6 +116,7 @@ impl ProblemFile {
     fn shape(&self) -> ProblemShape {
         let mut draft = Draft::from(&self.problem);
         draft.name.clone_from(&self.name);
+        draft.flow.clone_from(&self.flow);
         [draft.compute_weight, draft.network_weight] = self.problem.stated_weights();
         draft.file()
     }

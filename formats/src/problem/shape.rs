@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
+use crate::flow::FlowFacts;
 use crate::value::{
     Count, DecimalMark, Name, ObjectiveName, Pairs, Price, Rate, Ratio, ResourceName, ShortOr, Size, Time,
 };
@@ -40,6 +41,8 @@ pub(crate) struct ProblemShape {
     pub send_speed: Option<Rate>,
     /// Whether a stream that several cloud nodes read crosses a site's link only once. The default is false.
     pub send_once: Option<bool>,
+    /// The most cores that the engine can use at a site, such as 1 for Node-RED. The default is all.
+    pub max_cores: Option<Count>,
     /// The price of sending 10⁹ bytes, from a site that has none of its own. The default is 0.
     pub price_per_gb: Option<Price>,
     /// The price of a cloud core for an hour. The default is 0.
@@ -59,6 +62,7 @@ pub(crate) struct ProblemShape {
     /// The worksheet that holds the sites. The default is the visible one whose headings fit best.
     pub sheet: Option<Name>,
     pub columns: Option<Columns>,
+    pub flow: Option<FlowFacts>,
     pub regions: Option<Vec<RegionEntry>>,
     pub sources: Vec<SourceEntry>,
     #[serde(default)]
@@ -85,6 +89,8 @@ impl ProblemShape {
         };
         let has_new_key = self.sheet.is_some()
             || self.send_once.is_some()
+            || self.max_cores.is_some()
+            || self.flow.is_some()
             || self.has_prices()
             || self.cuts.is_some()
             || self.regions.is_some()

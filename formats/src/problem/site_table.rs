@@ -12,6 +12,7 @@ use super::layout::{self, Layout, Remedy, Wanted};
 use super::loads::Loads;
 use super::shape::ProblemShape;
 use super::site_rows::{self, SiteRows};
+use super::source_columns::{self, SourceColumn};
 use super::summaries::{self, Summaries};
 use crate::table::{Table, TableOptions, looks_like_number};
 use crate::{Error, limits, units};
@@ -83,6 +84,23 @@ impl<'a> SiteTable<'a> {
     /// Sets how many threads may read it, in place of one for each core.
     pub fn threads(self, threads: Option<usize>) -> Self {
         Self { threads, ..self }
+    }
+
+    /// The columns that are headed by the sources' names, such as `Camera msgs/s`, if no column gives a load yet.
+    pub fn guess_sources(&self) -> ColumnMap {
+        if self.layout.has_load() {
+            return ColumnMap::default();
+        }
+        source_columns::guess(&self.table.header, &self.file.sources).unwrap_or_default()
+    }
+
+    /// Whether a source's column counts messages, and the source has no size of its own.
+    pub fn lacks_a_message_size(&self) -> bool {
+        let is_lacking = |column: &SourceColumn| {
+            units::message_factor(&column.unit).is_some()
+                && self.file.sources[column.source].message_size.is_none()
+        };
+        self.layout.by_source.iter().any(is_lacking)
     }
 
     /// The `[columns]` that the headings and the first rows suggest.

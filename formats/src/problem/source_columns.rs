@@ -1,9 +1,13 @@
 //! Finds the columns of a site table that give a rate for each source.
 
+use std::collections::HashSet;
+
 use fogcut_words::{quoted, some_of, suggestion};
 
 use super::columns::{ColumnMap, Key, SOURCE_PREFIX, after_source_prefix};
+use super::graph::SourceEntry;
 use crate::table::folded;
+use crate::value::plain;
 
 /// The column of one source's rate.
 pub(super) struct SourceColumn {
@@ -83,6 +87,25 @@ pub(super) fn find(
         )),
         None => Ok(found),
     }
+}
+
+/// Maps each source to the column that is headed by its name and a unit. An imported name's `[id]` is left out.
+///
+/// It is all or nothing, since a source with no column would be silent everywhere.
+pub(super) fn guess(header: &[String], sources: &[SourceEntry]) -> Option<ColumnMap> {
+    let mut mapping = ColumnMap::default();
+    let mut taken = HashSet::new();
+    for source in sources.iter().filter(|source| plain(source.share) != Some(0.0)) {
+        let name = &source.name.0;
+        let wanted = folded(name.rsplit_once(" [").map_or(name, |(label, _id)| label));
+        let is_its_own = |heading: &&String| {
+            let (label, unit) = Key::Rate.split(heading);
+            !unit.is_empty() && !wanted.is_empty() && folded(&label) == wanted
+        };
+        let heading = header.iter().find(is_its_own).filter(|&heading| taken.insert(heading))?;
+        mapping.merge(&ColumnMap::of_pair(&format!("{SOURCE_PREFIX}{name}"), heading).ok()?);
+    }
+    Some(mapping)
 }
 
 pub(super) fn no_such_heading(key: &str, wanted: &str, header: &[String]) -> String {

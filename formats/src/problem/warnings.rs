@@ -55,7 +55,9 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
     let no_cpu = !(problem.has_figures_for(Resource::Cpu) || has_deadlines || is_work_priced);
     let is_all_by_source =
         || problem.sites().has_source_rates() && problem.sites().iter().all(|site| site.rates.is_some());
-    let has_own_sizes = file.operators.iter().any(|operator| operator.message_size.is_some());
+    // A flow's profile writes all that it measured, and the user meant nothing by that.
+    let is_by_hand = file.flow.is_none();
+    let has_own_sizes = is_by_hand && file.operators.iter().any(|operator| operator.message_size.is_some());
     let no_memory = !problem.has_figures_for(Resource::Memory);
     let without_cpu = "the resource is memory, and checking CPU too needs a speed on every operator and cores at every site";
     let without_memory = "the resource is cpu, and checking memory too needs a cost on every operator and a capacity at every site";
@@ -83,7 +85,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
         ("an operator's message_size", has_own_sizes && !has_deadlines, "no sink has a deadline"),
         (
             "a source's share",
-            file.sources.iter().any(|source| source.share.is_some()) && is_all_by_source(),
+            is_by_hand && file.sources.iter().any(|source| source.share.is_some()) && is_all_by_source(),
             "every site has a rate for each source",
         ),
         ("send_speed", no_cpu && file.send_speed.is_some(), without_cpu),

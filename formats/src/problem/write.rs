@@ -16,8 +16,11 @@ use super::shape::{AssumedLoad, ProblemShape, RegionEntry};
 use super::site_table::SiteTable;
 use crate::printing::{to_json, to_toml};
 use crate::table::text_cell;
-use crate::value::{ObjectiveName, Price, Rate, Ratio, ResourceName, ShortOr, Size, plain};
-use crate::{Error, Warning, version};
+use crate::value::{Count, ObjectiveName, Price, Rate, Ratio, ResourceName, ShortOr, Size, plain};
+use crate::{Error, FlowFacts, Warning, version};
+
+/// The bytes a second that an operator is taken to handle, where a site table needs a speed and none is known.
+const ASSUMED_SPEED: f64 = 10e6;
 
 /// A problem file to be written. Unlike a [`Problem`], it may still lack sites or a budget.
 #[derive(Clone, Debug)]
@@ -47,6 +50,8 @@ pub struct Draft {
     pub send_speed: Option<f64>,
     /// Whether a stream that several cloud nodes read crosses a site's link only once.
     pub send_once: bool,
+    /// The most cores that the engine can use at a site.
+    pub max_cores: Option<f64>,
     /// The prices behind the cost objective.
     pub prices: Prices,
     /// The links that groups of sites share.
@@ -59,6 +64,8 @@ pub struct Draft {
     pub sheet: Option<String>,
     /// The site table's own headings.
     pub columns: ColumnMap,
+    /// What is known of the Node-RED flow that it came from.
+    pub flow: Option<FlowFacts>,
     assumed: AssumedLoad,
     /// Whether the site table has a rate for each source, which format 1 lacks.
     is_by_source: bool,
@@ -79,12 +86,14 @@ impl From<Application> for Draft {
             resource: Resource::Memory,
             send_speed: None,
             send_once: false,
+            max_cores: None,
             prices: Prices::default(),
             regions: Vec::new(),
             max_cuts: None,
             site_table: None,
             sheet: None,
             columns: ColumnMap::default(),
+            flow: None,
             assumed: AssumedLoad::default(),
             is_by_source: false,
         }
@@ -105,6 +114,7 @@ impl From<&Problem> for Draft {
             resource: problem.resource(),
             send_speed: problem.send_speed(),
             send_once: problem.send_once(),
+            max_cores: problem.max_cores(),
             prices: problem.money(),
             max_cuts: problem.max_cuts(),
             regions: problem.regions().to_vec(),
@@ -123,41 +133,59 @@ impl Draft {
     /// The table cannot be read, even with the mapping that its headings suggest.
     pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<Warning>, Error> {
         let path = path.as_ref();
+        if self.flow.is_some() {
+            let by_source = SiteTable::open(path, &self.file())?.guess_sources();
+            self.columns.merge(&by_source);
+        }
         self.columns = SiteTable::open(path, &self.file())?.guess();
         let file = self.file();
         let table = SiteTable::open(path, &file)?;
-        let (counts_messages, counts_devices) = (table.counts_messages(), table.has(Key::Devices));
+        let counts_messages = table.counts_messages() || table.lacks_a_message_size();
+        let counts_devices = table.has(Key::Devices);
         self.assumed.message_size = (counts_messages && self.message_size.is_none()).then_some(Size(1000.0));
         self.assumed.device_rate = (counts_devices && self.device_rate.is_none()).then_some(Rate(1000.0));
         self.message_size =
             self.message_size.or(plain(self.assumed.message_size)).filter(|_| counts_messages);
         self.device_rate = self.device_rate.or(plain(self.assumed.device_rate)).filter(|_| counts_devices);
-
-        let mut operators = self.application.operators().to_vec();
-        let has_measured_speed =
-            operators.iter().any(|o| o.speed.is_some() && !o.assumed.contains(&OperatorFigure::Speed));
-        if table.has(Key::Cores) && (has_measured_speed || !table.has(Key::Capacity)) {
-            self.resource = Resource::Cpu;
-            for operator in operators.iter_mut().filter(|operator| operator.speed.is_none()) {
-                operator.speed = Some(10e6);
-                operator.assumed.push(OperatorFigure::Speed);
-            }
-            // With no memory in the table, a guessed cost would only draw warnings.
-            for operator in operators
-                .iter_mut()
-                .filter(|o| !table.has(Key::Capacity) && o.assumed.contains(&OperatorFigure::Cost))
-            {
-                operator.cost = None;
-                operator.assumed.retain(|&figure| figure != OperatorFigure::Cost);
-            }
-            let (sources, sinks) = (self.application.sources().to_vec(), self.application.sinks().to_vec());
-            self.application =
-                Application::new(sources, operators, sinks).map_err(|fault| Error::new(path, fault))?;
-        }
+        self.fit_resource(table.has(Key::Capacity), table.has(Key::Cores))
+            .map_err(|fault| Error::new(path, fault))?;
         let sites = table
             .require_columns(self.resource, Remedy::Flags)?
             .read(self.resource, Loads::of(&self.file()))?;
         Ok(Warning::list(sites.warnings))
+    }
+
+    /// Picks what limits a site, from the figures that the operators and the site table have.
+    fn fit_resource(&mut self, has_memory: bool, has_cores: bool) -> Result<(), fogcut_solver::Error> {
+        let mut operators = self.application.operators().to_vec();
+        let has_measured_speed =
+            operators.iter().any(|o| o.speed.is_some() && !o.assumed.contains(&OperatorFigure::Speed));
+        let is_profiled = self.flow.is_some() && has_measured_speed;
+        let counts_cpu = has_cores && (has_measured_speed || !has_memory);
+        if counts_cpu {
+            self.resource = if is_profiled && has_memory { Resource::Both } else { Resource::Cpu };
+        }
+        for operator in &mut operators {
+            let is_cost_assumed = operator.assumed.contains(&OperatorFigure::Cost);
+            if counts_cpu && operator.speed.is_none() {
+                operator.speed = Some(ASSUMED_SPEED);
+                operator.assumed.push(OperatorFigure::Speed);
+            }
+            // With no memory in the table, these would only draw warnings.
+            if counts_cpu && !has_memory && (is_cost_assumed || is_profiled) {
+                operator.cost = None;
+                operator.footprint = 0.0;
+                operator.assumed.retain(|&figure| figure != OperatorFigure::Cost);
+            }
+            // A profile's cost is that of a second's input. Only a limit on CPU makes sure that no more waits.
+            if !counts_cpu && is_profiled && !is_cost_assumed {
+                operator.assumed.push(OperatorFigure::Cost);
+            }
+        }
+        let sources = self.application.sources().to_vec();
+        let sinks = self.application.sinks().to_vec();
+        self.application = Application::new(sources, operators, sinks)?;
+        Ok(())
     }
 
     /// The problem as TOML, with operators' notes as comments.
@@ -187,6 +215,7 @@ impl Draft {
             regions: (!self.regions.is_empty()).then(|| self.regions.iter().map(RegionEntry::of).collect()),
             max_cuts: self.max_cuts,
             send_once: self.send_once.then_some(true),
+            max_cores: self.max_cores.map(Count),
             price_per_gb: price(self.prices.price_per_gb),
             cloud_core_hour: price(self.prices.cloud_core_hour),
             site_core_hour: price(self.prices.site_core_hour),
@@ -195,6 +224,7 @@ impl Draft {
             sites: self.site_table.as_deref().map(|path| ShortOr::Short(path.into())),
             sheet: self.sheet.as_deref().map(Into::into),
             columns: self.columns.stored(),
+            flow: self.flow.clone(),
             sources,
             operators,
             sinks,

@@ -103,6 +103,7 @@ pub struct Problem {
     resource: Resource,
     send_speed: Option<f64>,
     send_once: bool,
+    max_cores: Option<f64>,
     prices: Prices,
     headroom: f64,
     previous: Option<Previous>,
@@ -164,6 +165,11 @@ impl ProblemBuilder {
         Self(Problem { send_once, ..self.0 })
     }
 
+    /// Sets the most cores that the engine can use at a site. A site with more then has just so many.
+    pub fn max_cores(self, cores: impl Into<Option<f64>>) -> Self {
+        Self(Problem { max_cores: cores.into(), ..self.0 })
+    }
+
     /// Sets the prices behind [`Objective::Cost`].
     pub fn money(self, prices: Prices) -> Self {
         Self(Problem { prices, ..self.0 })
@@ -185,6 +191,10 @@ impl ProblemBuilder {
     /// There are no sites, two share a name, or a figure that the problem needs is missing or out of range.
     pub fn build(self) -> Result<Problem, Error> {
         let mut problem = self.0;
+        Owner::WHOLE.positive("max_cores", problem.max_cores)?;
+        if let Some(most) = problem.max_cores {
+            problem.sites.cores.limit_to(most);
+        }
         let (whole, sites) = (Owner::WHOLE, &problem.sites);
         match problem.bandwidth {
             Some(bandwidth) => whole.positive("bandwidth", bandwidth)?,
@@ -262,6 +272,7 @@ impl Problem {
             resource: Resource::Memory,
             send_speed: None,
             send_once: false,
+            max_cores: None,
             prices: Prices::default(),
             headroom: 0.0,
             previous: None,
@@ -429,6 +440,11 @@ impl Problem {
     /// Whether a stream that several cloud nodes read crosses a site's link only once.
     pub fn send_once(&self) -> bool {
         self.send_once
+    }
+
+    /// The most cores that the engine can use at a site. The [`sites`](Self::sites) have no more.
+    pub fn max_cores(&self) -> Option<f64> {
+        self.max_cores
     }
 
     /// The prices behind [`Objective::Cost`].

@@ -167,6 +167,13 @@ impl Column {
         self.0.get(site).copied().filter(|value| value.is_finite())
     }
 
+    /// Lowers each figure that is above `most`, and leaves the gaps.
+    pub fn limit_to(&mut self, most: f64) {
+        for value in self.0.iter_mut().filter(|value| value.is_finite()) {
+            *value = value.min(most);
+        }
+    }
+
     pub fn first_gap(&self) -> Option<usize> {
         if self.0.is_empty() { Some(0) } else { self.0.iter().position(|value| value.is_infinite()) }
     }
