@@ -201,3 +201,22 @@ fn what_is_said_of_a_flow_is_kept() {
     assert_eq!(parse_problem("again.json", &file.to_json()).unwrap().flow, Some(facts));
     assert_refused(read(table, "[flow]\nruns_on = 'moon'"), "gateways");
 }
+
+#[test]
+fn fitting_a_table_maps_no_column_that_the_problem_cannot_use() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = folder.path().join("sites.csv");
+    std::fs::write(
+        &table,
+        "Gateway,Region,RAM (GB),Camera msgs/s,Power (kB/s),Total msgs/s\na,north,1,2,3,4\n",
+    )
+    .unwrap();
+    let mut draft =
+        Draft::from(read("name,rate,capacity\na,1,1\n", "").unwrap().problem.application().clone());
+    draft.flow = Some(Default::default());
+    draft.fit_site_table(&table).unwrap();
+    draft.site_table = Some("sites.csv".into());
+    draft.bandwidth = Some(1e6);
+    let file = parse_problem(folder.path().join("p.toml"), &draft.to_toml()).unwrap();
+    assert_eq!(rates(&file), [Some(vec![4000.0, 3000.0])]);
+}

@@ -74,11 +74,14 @@ impl Wanted {
 pub(super) struct Layout {
     places: [Option<(usize, String)>; Key::ALL.len()],
     pub by_source: Vec<SourceColumn>,
+    /// The keys that the problem has no use for. A mapping would make their columns count, so none is guessed.
+    unwanted: Vec<Key>,
 }
 
 impl Layout {
     pub fn new(header: &[String], mapping: &ColumnMap, wanted: &Wanted) -> Result<Self, String> {
-        let mut layout = Self { places: Default::default(), by_source: Vec::new() };
+        let unwanted = Key::OPTIONAL.into_iter().filter(|&key| !wanted.includes(key)).collect();
+        let mut layout = Self { places: Default::default(), by_source: Vec::new(), unwanted };
         let is_mapped = |heading: &str| {
             mapping.entries().any(|(key, _)| key.unit_in(heading, mapping).is_some())
                 || mapping.sources().any(|(_, wanted)| Key::Rate.unit_under(heading, wanted).is_some())
@@ -132,7 +135,7 @@ impl Layout {
         // A rate is preferred to a count of devices. The name goes last, so that "Gateway RAM" is not taken for it.
         for key in Key::ALL.into_iter().skip(1).chain([Key::Name]) {
             let is_load = matches!(key, Key::Rate | Key::Devices);
-            if self.column(key).is_some() || (is_load && has_load) {
+            if self.column(key).is_some() || (is_load && has_load) || self.unwanted.contains(&key) {
                 continue;
             }
             let fits = |&(column, heading): &(usize, &str)| {
