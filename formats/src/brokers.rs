@@ -8,7 +8,9 @@ use serde::Deserialize;
 use crate::text::{Step, Text};
 use crate::{Error, FileKind};
 
-const MQTT_PORT: u16 = 1883;
+/// Not MQTT's own port, on which many hosts have a broker already.
+const LOCAL_PORT: u16 = 18830;
+const ENGINE_PORT: u16 = 18831;
 
 /// The settings of every host's broker. None of it goes into a flow.
 #[derive(Clone, Deserialize)]
@@ -20,17 +22,19 @@ pub struct BrokerSettings {
     pub addresses: BTreeMap<String, String>,
     /// The port on which each host's flow reaches its own broker.
     pub local_port: u16,
+    /// The port on which a receiving host's broker reaches its engine. Further engines take the next ports.
+    pub engine_port: u16,
     /// The folder in which a broker keeps its queues.
     pub persistence_location: String,
     /// The authority that a bridge trusts.
     pub ca_file: Option<String>,
-    /// A bridge's certificate.
+    /// A bridge's certificate. `{site}` in this and in `key_file` stands for its host's name.
     pub cert_file: Option<String>,
     /// That certificate's key.
     pub key_file: Option<String>,
-    /// The name that a bridge logs in with.
+    /// The name that every bridge logs in with. Without one, each host has a login of its own.
     pub username: Option<String>,
-    /// Its password.
+    /// Its password, or else the secret that each host's own password is made from.
     pub password: Option<String>,
     /// What a receiving host opens to the network.
     pub listener: Option<Listener>,
@@ -47,6 +51,8 @@ pub struct Listener {
     pub port: u16,
     /// Mosquitto's file of users and passwords.
     pub password_file: Option<String>,
+    /// Where the host has the list of who may publish what.
+    pub acl_file: Option<String>,
     /// The authority that must have signed each bridge's certificate.
     pub ca_file: Option<String>,
     /// The listener's own certificate.
@@ -60,7 +66,8 @@ impl Default for BrokerSettings {
         Self {
             format: None,
             addresses: BTreeMap::new(),
-            local_port: MQTT_PORT,
+            local_port: LOCAL_PORT,
+            engine_port: ENGINE_PORT,
             persistence_location: "/var/lib/mosquitto/".into(),
             ca_file: None,
             cert_file: None,
@@ -87,6 +94,9 @@ pub fn read_broker_settings(path: impl AsRef<Path>) -> Result<BrokerSettings, Er
     if let Some(cause) = settings.listener.as_ref().and_then(Listener::fault) {
         return Err(text.error_at(&[Step::Key("listener")], cause));
     }
+    if settings.local_port == 0 || settings.engine_port == 0 || settings.local_port == settings.engine_port {
+        return Err(Error::new(path, "local_port and engine_port must differ, and be above 0"));
+    }
     let has_certificate = settings.cert_file.is_some();
     if has_certificate != settings.key_file.is_some() || (has_certificate && settings.ca_file.is_none()) {
         return Err(Error::new(path, "a bridge's cert_file and key_file go together, and need a ca_file"));
@@ -105,7 +115,7 @@ impl BrokerSettings {
 
 impl Listener {
     fn values(&self) -> impl Iterator<Item = &String> {
-        let optional = [&self.password_file, &self.ca_file, &self.cert_file, &self.key_file];
+        let optional = [&self.password_file, &self.acl_file, &self.ca_file, &self.cert_file, &self.key_file];
         optional.into_iter().flatten().chain([&self.address])
     }
 

@@ -119,7 +119,25 @@ pub fn write_atomically(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let path = path.as_ref();
+    replace(path.as_ref(), false, write)
+}
+
+/// Writes a file as [`write_atomically`] does, so that only its owner can ever read it.
+///
+/// # Errors
+/// As for [`write_atomically`].
+pub fn write_privately(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    replace(path.as_ref(), true, write)
+}
+
+fn replace(
+    path: &Path,
+    is_private: bool,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let fill = |file: &File| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
         write(&mut out)?;
@@ -134,10 +152,15 @@ pub fn write_atomically(
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().unwrap_or(&target);
         folder.metadata()?;
-        let temporary =
-            tempfile::Builder::new().prefix(".fogcut").make_in(folder, |path| File::create_new(path))?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".fogcut");
+        // A temporary file is private unless it is made as any other file is.
+        let temporary = match is_private {
+            true => builder.tempfile_in(folder)?,
+            false => builder.make_in(folder, |path| File::create_new(path))?,
+        };
         fill(temporary.as_file())?;
-        if let Some(metadata) = existing {
+        if let Some(metadata) = existing.filter(|_| !is_private) {
             temporary.as_file().set_permissions(metadata.permissions())?;
         }
         temporary.persist(&target).map(drop).map_err(|failure| failure.error)

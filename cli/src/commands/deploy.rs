@@ -1,30 +1,32 @@
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use fogcut_deploy::{Flow, Layout, leftovers, settings_gaps, write_bundle};
+use fogcut_deploy::{Bundle, CloudSize, Flow, Layout, Survey};
 use fogcut_formats::Overrides;
 use fogcut_formats::brokers::read_broker_settings;
 use fogcut_solver::throughput::{Deployment, Model};
 use fogcut_solver::{Plan, Problem};
-use fogcut_words::{count, some_of};
+use fogcut_words::{count, show_cores, some_of};
 
+use crate::flows::{self, FlowArgs};
 use crate::{Exit, inputs, terminal};
 
-const HOSTS_SHOWN: usize = 11;
+const ENGINES_SHOWN: usize = 11;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  fogcut deploy examples/sentiment/deployment.toml --flow examples/sentiment/flows.json --output split"
 )]
 pub struct Args {
-    #[command(flatten)]
-    split: SplitArgs,
     /// A TOML file with the brokers' addresses, TLS and credentials
     #[arg(long, value_name = "FILE")]
     settings: Option<PathBuf>,
     /// The folder to write to
     #[arg(long, short, value_name = "DIR", default_value = "deployment")]
     output: PathBuf,
+    #[command(flatten)]
+    split: SplitArgs,
 }
 
 // A flow, and how to split it.
@@ -38,6 +40,11 @@ pub struct SplitArgs {
     /// The flows.json that the problem was imported from
     #[arg(long, value_name = "FLOW")]
     flow: PathBuf,
+    /// How many Node-REDs the cloud runs [default: as many as its load needs]
+    #[arg(long, value_name = "N", requires = "plan")]
+    cloud_engines: Option<NonZeroU8>,
+    #[command(flatten)]
+    facts: FlowArgs,
 }
 
 pub enum Split {
@@ -46,42 +53,73 @@ pub enum Split {
 }
 
 impl SplitArgs {
-    pub fn read(&self) -> Result<(Flow, Layout, Split)> {
+    pub fn read(&self) -> Result<(Survey, Layout, Split)> {
         let flow = Flow::read(&self.flow)?;
-        let (layout, split) = if let Some(path) = &self.plan {
-            let problem = inputs::problem(&self.file, &Overrides::default())?.problem;
-            let plan = inputs::legal_plan(path, &problem)?;
-            if plan.cuts().iter().any(|cut| problem.crossings(cut).any(|(edge, share)| share < edge.share)) {
-                terminal::warn(
-                    "the plan counts on send_once, but a split flow sends each wire apart, and so sends more",
-                );
-            }
-            (Layout::of_plan(&flow, &problem, &plan)?, Split::Plan(problem.into(), plan))
-        } else {
+        let Some(path) = &self.plan else {
             let file = inputs::deployment(&self.file)?;
             file.deployment.predict(Model::Flow).map_err(|fault| file.locate(&fault))?;
-            (Layout::of_deployment(&flow, &file.deployment)?, Split::Layers(file.deployment.into()))
+            let survey = self.facts.survey(flow, None)?;
+            let layout = Layout::of_deployment(&survey, &file.deployment)?;
+            layout.warnings.iter().for_each(terminal::warn);
+            return Ok((survey, layout, Split::Layers(file.deployment.into())));
         };
-        Ok((flow, layout, split))
+        let file = inputs::problem(&self.file, &Overrides::default())?;
+        let plan = inputs::legal_plan(path, &file.problem)?;
+        let survey = self.facts.survey(flow, file.flow)?;
+        let engines = self.cloud_engines.map(|engines| engines.get().into());
+        let layout = Layout::of_plan(&survey, &file.problem, &plan, engines)?;
+        layout.warnings.iter().for_each(terminal::warn);
+        Ok((survey, layout, Split::Plan(file.problem.into(), plan)))
     }
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (flow, layout, _) = args.split.read()?;
+    let (survey, layout, _) = args.split.read()?;
     let settings = args.settings.as_deref().map(read_broker_settings).transpose()?.unwrap_or_default();
-    let rows = write_bundle(&args.output, &flow, &layout, &settings)?;
-    settings_gaps(&settings, &layout).iter().for_each(terminal::warn);
-    let stale = some_of(leftovers(&args.output, &rows)?);
+    let bundle = Bundle::new(&survey, &layout, &settings)?;
+    let stale = some_of(bundle.write(&args.output)?);
+    bundle.warnings().iter().for_each(terminal::warn);
     if !stale.is_empty() {
         terminal::warn(format!("{} also holds {stale}, which this plan does not use", args.output.display()));
     }
-    let mut shown = vec![["host", "flow", "broker"].map(String::from)];
-    shown.extend(rows.iter().take(HOSTS_SHOWN).cloned());
-    terminal::print(&format!(
-        "{}\nWrote {}; hosts.csv lists all {}. On each host, receivers first, run:\n  mosquitto -c BROKER\n  node-red --no-telemetry --settings settings.js FLOW",
-        terminal::table(&shown),
-        args.output.display(),
-        count(rows.len(), "host")
-    ))?;
+    let mut rows = vec![["host", "flow", "broker"].map(String::from)];
+    rows.extend(bundle.engines().take(ENGINES_SHOWN).map(|engine| [engine.host, engine.flow, engine.broker]));
+    let sections = [
+        format!("{}\n", survey.home_in_words()),
+        flows::table(&layout.whereabouts),
+        layout.cloud.as_ref().map(cloud_in_words).unwrap_or_default(),
+        terminal::table(&rows),
+        format!(
+            "Wrote {}; hosts.csv lists all {}, and nodes.csv every node. On each host, in any order, run:\n  mosquitto -c BROKER\n  node-red --no-telemetry --settings settings.js FLOW\n",
+            args.output.display(),
+            count(bundle.engines().count(), "engine")
+        ),
+        flows::by_hand(&bundle.supplies()),
+    ];
+    let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();
+    terminal::print(&sections.join("\n"))?;
     Ok(Exit::Done)
+}
+
+fn cloud_in_words(cloud: &CloudSize) -> String {
+    let engines = count(cloud.engines, "engine");
+    let mut text = match cloud.cores {
+        _ if cloud.is_idle => "The sites send nothing to the cloud, so the split changes nothing.\n".into(),
+        Some(cores) => format!("The cloud's work takes {}, so it gets {engines}.\n", show_cores(cores)),
+        None => format!("The cloud gets {engines}. `fogcut profile` measures how many it needs.\n"),
+    };
+    if cloud.engines > 1 {
+        text += "They share the sites and one broker. Start each after the first with --port 0.\n";
+    }
+    if cloud.busiest > 1.0 {
+        let cause = match cloud.single >= cloud.busiest {
+            true => "only one engine may run its nodes, which keep state or are not known to be safe to copy",
+            false => "it has too many sites, or one that is too busy",
+        };
+        terminal::warn(format!(
+            "an engine in the cloud needs {}, and will fall behind: {cause}",
+            show_cores(cloud.busiest)
+        ));
+    }
+    text
 }

@@ -2,12 +2,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use fogcut_deploy::Flow;
+use fogcut_formats::FlowFacts;
 use fogcut_formats::files::{has_extension, read_text};
 use fogcut_formats::import::{Imported, parse_job};
 use fogcut_formats::units::Dimension;
 use fogcut_solver::Application;
 use fogcut_words::count;
 
+use crate::flows::{self, FlowArgs};
 use crate::options::{TableArgs, positive};
 use crate::{Exit, inputs, terminal};
 
@@ -20,6 +22,8 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     draft: DraftArgs,
+    #[command(flatten)]
+    facts: FlowArgs,
 }
 
 // How to finish and write an imported problem.
@@ -50,11 +54,16 @@ pub struct DraftArgs {
 pub fn run(args: Args) -> Result<Exit> {
     args.draft.check_output(&[&args.file])?;
     let text = read_text(&args.file, fogcut_formats::limits::TEXT_BYTES)?;
-    args.draft.write(if Flow::is_flow(&text) {
-        Flow::parse(&args.file, &text)?.import()?
-    } else {
-        parse_job(&args.file, &text)?
-    })
+    if !Flow::is_flow(&text) {
+        if args.facts.facts() != FlowFacts::default() {
+            terminal::warn("the flags for a Node-RED flow had no effect: this is another engine's job");
+        }
+        return args.draft.write(parse_job(&args.file, &text)?);
+    }
+    let survey = args.facts.survey(Flow::parse(&args.file, &text)?, None)?;
+    let imported = survey.import()?;
+    flows::note_survey(&survey);
+    args.draft.write(imported)
 }
 
 /// The table's path as the problem file should give it: short if it is in or below that file's folder.
@@ -62,6 +71,13 @@ fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
     let table = std::path::absolute(table)?;
     let folder = output.map(std::path::absolute).transpose()?.map(|output| output.with_file_name(""));
     Ok(folder.and_then(|folder| table.strip_prefix(folder).ok()).unwrap_or(&table).display().to_string())
+}
+
+/// A source's own size would take the place of the one that the user gives.
+fn without_source_sizes(application: &Application) -> Result<Application> {
+    let mut sources = application.sources().to_vec();
+    sources.iter_mut().for_each(|source| source.message_size = None);
+    Ok(Application::new(sources, application.operators().to_vec(), application.sinks().to_vec())?)
 }
 
 fn assumed_figures(application: &Application) -> usize {
@@ -86,6 +102,9 @@ impl DraftArgs {
         let Imported { mut draft, message_size, warnings, .. } = imported;
         let mut warnings: Vec<String> = warnings.into_iter().map(|warning| warning.message).collect();
         draft.bandwidth = self.bandwidth;
+        if self.message_size.is_some() {
+            draft.application = without_source_sizes(&draft.application)?;
+        }
         draft.columns = self.table.columns();
         draft.sheet.clone_from(&self.table.sheet);
         if let Some(table) = &self.site_table {

@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
-use fogcut_deploy::{Flow, Samples};
+use fogcut_deploy::{Flow, Samples, SourceFigures};
+use fogcut_words::{show_number, show_size};
 
 use super::import::DraftArgs;
+use crate::flows::{self, FlowArgs};
 use crate::{Exit, terminal};
 
 #[derive(clap::Args)]
@@ -17,16 +19,28 @@ pub struct Args {
     samples: PathBuf,
     #[command(flatten)]
     draft: DraftArgs,
+    #[command(flatten)]
+    facts: FlowArgs,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     args.draft.check_output(&[&args.flow, &args.samples])?;
-    let flow = Flow::read(&args.flow)?;
-    let (samples, spinner) = (
-        Samples::read(&args.samples, &flow)?,
-        terminal::progress(None).with_message("profiling in Node-RED"),
-    );
-    let imported = fogcut_deploy::profile(&flow, &samples, terminal::interrupt())?;
+    let survey = args.facts.survey(Flow::read(&args.flow)?, None)?;
+    let samples = Samples::read(&args.samples, &survey)?;
+    let spinner = terminal::progress(None).with_message("profiling in Node-RED");
+    let profile = fogcut_deploy::profile(&survey, &samples, terminal::interrupt())?;
     drop(spinner);
-    args.draft.write(imported)
+    flows::note_survey(&survey);
+    terminal::note(&sources_table(&profile.sources));
+    args.draft.write(profile.imported)
+}
+
+fn sources_table(sources: &[SourceFigures]) -> String {
+    let mut rows = vec![["Source", "Message", "Rate"].map(String::from)];
+    for source in sources {
+        let size = source.message_size.map_or("no samples".into(), show_size);
+        let rate = source.rate.map(|rate| format!("{} msgs/s", show_number(rate, 4)));
+        rows.push([source.name.clone(), size, rate.unwrap_or("the samples have no fogcut_time".into())]);
+    }
+    format!("\n{}\n", terminal::table(&rows))
 }

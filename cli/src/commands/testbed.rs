@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use fogcut_deploy::{Measured, Predicted, Samples, Trial};
-use fogcut_formats::answers::Outputs;
+use fogcut_formats::answers::{Difference, Outputs};
 use fogcut_formats::units::Dimension;
 use fogcut_words::show_rate;
 
@@ -15,8 +15,6 @@ use crate::{Exit, terminal};
     after_help = "Example:\n  fogcut testbed examples/sentiment/deployment.toml --flow examples/sentiment/flows.json --samples examples/sentiment/samples.jsonl --duration 3"
 )]
 pub struct Args {
-    #[command(flatten)]
-    split: SplitArgs,
     /// Sample messages, one JSON value on each line. Each source sends them in turn, at its rate
     #[arg(long, value_name = "FILE")]
     samples: PathBuf,
@@ -29,7 +27,7 @@ pub struct Args {
     /// Hold each operator to its speed times its machine's relative_speed, to stand in for slow devices
     #[arg(long)]
     limit_speeds: bool,
-    /// Check that the outputs are those of the unsplit flow, and exit 1 if not
+    /// Check that the outputs are those of each site's own unsplit flow, and exit 1 if not
     #[arg(long)]
     compare: bool,
     /// Take the cloud's broker down for this long after the warm-up
@@ -38,13 +36,15 @@ pub struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    split: SplitArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let (flow, layout, split) = args.split.read()?;
-    let samples = Samples::read(&args.samples, &flow)?;
+    let (survey, layout, split) = args.split.read()?;
+    let samples = Samples::read(&args.samples, &survey)?;
     let trial = Trial {
-        flow: &flow,
+        survey: &survey,
         layout: &layout,
         samples: &samples,
         seconds: (args.warm_up, args.duration),
@@ -85,10 +85,27 @@ fn text(measured: &Measured, predicted: Option<Predicted>, limited_speeds: bool)
     }
     if let Some(Outputs { expected, missing, duplicates, unexpected, .. }) = measured.comparison {
         text += &format!(
-            "Of the unsplit flow's {expected} outputs, {missing} are missing and {duplicates} came twice. There were {unexpected} others."
+            "Of the unsplit flow's {expected} outputs, {missing} are missing and {duplicates} came twice. There were {unexpected} others.\n"
         );
     }
+    if !measured.differences.is_empty() {
+        text += &format!("\n{}", differences(&measured.differences));
+    }
     text
+}
+
+fn differences(differences: &[Difference]) -> String {
+    let mut rows = vec![
+        ["Site", "Node", "Expected", "Missing", "Twice", "Others", "For example"].map(String::from).to_vec(),
+    ];
+    for Difference { site, node, outputs, example, .. } in differences {
+        let counts = [outputs.expected, outputs.missing, outputs.duplicates, outputs.unexpected];
+        let mut row = vec![site.clone().unwrap_or("all".into()), node.clone()];
+        row.extend(counts.map(|count| count.to_string()));
+        row.push(example.clone());
+        rows.push(row);
+    }
+    terminal::table(&rows)
 }
 
 /// A table of each prediction beside its measurement.

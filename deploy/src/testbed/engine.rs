@@ -13,8 +13,19 @@ use serde_json::{Value, json};
 
 use super::harness::Harness;
 use super::process::{Clock, PATIENCE, Running};
-use crate::broker::engine_settings;
-use crate::rewrite::Rewrite;
+use crate::bundle::settings::engine_settings;
+
+/// The probe's files. Node-RED does not look for nodes in a folder named `lib`.
+const PROBE: [(&str, &str); 5] = [
+    ("probe.js", include_str!("../../runtime/probe/probe.js")),
+    ("probe.html", ""),
+    ("lib/feeds.js", include_str!("../../runtime/probe/lib/feeds.js")),
+    ("lib/memory.js", include_str!("../../runtime/probe/lib/memory.js")),
+    ("lib/meters.js", include_str!("../../runtime/probe/lib/meters.js")),
+];
+/// Variables that would lead the engine away from the testbed.
+const UNSET: [&str; 4] =
+    ["FOGCUT_BROKER_HOST", "FOGCUT_BROKER_PORT", "FOGCUT_ENGINE_PORT", "FOGCUT_SETTINGS"];
 
 /// The probe's meters, each counted from the engine's start.
 #[derive(Deserialize)]
@@ -22,14 +33,27 @@ pub(super) struct Reading {
     pub ready: bool,
     pub time: f64,
     pub cpu: f64,
-    pub fed: HashMap<String, u64>,
     pub fed_bytes: f64,
+    /// The messages that any node has been given.
+    pub received: u64,
     pub delivered: u64,
     pub delivered_bytes: f64,
-    pub edges: HashMap<String, f64>,
+    pub outlet_bytes: HashMap<String, f64>,
+    pub outlet_messages: HashMap<String, f64>,
+    /// For each node on a tab, the messages that it and all inside it were given, and the seconds that they took.
     pub inputs: HashMap<String, f64>,
     pub seconds: HashMap<String, f64>,
+    /// If it was asked for: the source of each message that was fed, and how often each output came.
+    pub order: Vec<String>,
     pub outputs: HashMap<String, u64>,
+    pub memory: Vec<Weight>,
+}
+
+/// The memory that an operator takes.
+#[derive(Deserialize)]
+pub(super) struct Weight {
+    pub cost: Option<f64>,
+    pub footprint: f64,
 }
 
 pub(super) struct Engine {
@@ -42,33 +66,40 @@ pub(super) struct Engine {
 }
 
 impl Engine {
+    /// Starts a flow in a harness. At a `site`, each variable that the flow reads and that is not set is the site's name.
     pub fn start(
-        rewrite: Rewrite,
+        flow: Vec<Value>,
         harness: &Harness,
+        site: Option<&str>,
         settings: &BrokerSettings,
         clock: &Clock,
     ) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let path = |name: &str| folder.path().join(name);
-        std::fs::create_dir(path("nodes"))?;
-        std::fs::write(path("nodes/probe.js"), include_str!("../../runtime/probe.js"))?;
-        std::fs::write(path("nodes/probe.html"), "")?;
-        std::fs::write(path("flows.json"), harness.apply(rewrite, folder.path())?.to_string())?;
-        std::fs::write(
-            path("settings.js"),
-            engine_settings(
-                settings,
-                json!({ "httpNodeRoot": false, "credentialSecret": false, "logging": { "console": { "level": "warn" } } }),
-            ),
-        )?;
+        std::fs::create_dir_all(path("nodes/lib"))?;
+        for (name, text) in PROBE {
+            std::fs::write(path("nodes").join(name), text)?;
+        }
+        std::fs::write(path("flows.json"), json!(harness.apply(flow, folder.path())?).to_string())?;
+        let extra = json!({
+            "httpNodeRoot": false,
+            "credentialSecret": false,
+            "logging": { "console": { "level": "warn" } },
+            "fogcutProbe": harness.probe_settings(),
+        });
+        std::fs::write(path("settings.js"), engine_settings(settings, &extra))?;
 
         let mut command = Command::new("node-red");
-        command
-            .args(["--no-telemetry", "--userDir"])
-            .arg(folder.path())
-            .arg(path("flows.json"))
-            .env_remove("FOGCUT_BROKER_HOST")
-            .env_remove("FOGCUT_BROKER_PORT");
+        command.args(["--no-telemetry", "--userDir"]).arg(folder.path()).arg(path("flows.json"));
+        UNSET.iter().for_each(|name| _ = command.env_remove(name));
+        let variables = harness.survey.behaviours.iter().flat_map(|behaviour| &behaviour.variables);
+        let is_free = |name: &&String| {
+            let is_a_name = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+            // Node.js and the loader act on some variables.
+            let is_reserved = ["NODE_", "LD_", "FOGCUT_"].iter().any(|start| name.starts_with(start));
+            is_a_name && !name.is_empty() && !is_reserved && std::env::var_os(name).is_none()
+        };
+        command.envs(variables.filter(is_free).filter_map(|name| Some((name, site?))));
         let (output, input) = std::io::pipe()?;
         command.stdin(Stdio::piped()).stdout(input.try_clone()?).stderr(input);
         let process = Running::start(
@@ -86,7 +117,8 @@ impl Engine {
     pub fn ready(&mut self) -> Result<()> {
         ensure!(
             self.clock.clone().until(PATIENCE, || Ok(self.read()?.ready))?,
-            "Node-RED did not reach its broker"
+            "Node-RED did not reach its broker:\n{}",
+            self.errors.join("\n")
         );
         Ok(())
     }
@@ -119,13 +151,13 @@ impl Engine {
         answer.with_context(|| format!("Node-RED did not answer:\n{}", self.errors.join("\n")))
     }
 
-    /// Reads once `progress` has stood still for a moment.
-    pub fn settled(&mut self, progress: fn(&Reading) -> f64) -> Result<Reading> {
+    /// Reads once no node has been given a message for a moment.
+    pub fn settled(&mut self) -> Result<Reading> {
         let mut last = self.read()?;
         for _ in 0..200 {
             self.clock.sleep(0.25)?;
-            let before = progress(&std::mem::replace(&mut last, self.read()?));
-            if progress(&last) == before {
+            let before = std::mem::replace(&mut last, self.read()?);
+            if last.received == before.received {
                 return Ok(last);
             }
         }

@@ -1,8 +1,11 @@
 //! Real engines and brokers on this machine's loopback.
 
+mod compare;
 mod engine;
 mod harness;
 mod mosquitto;
+mod network;
+mod ports;
 mod predicted;
 mod process;
 mod profile;
@@ -10,7 +13,8 @@ mod relay;
 mod samples;
 mod trial;
 
+pub use ports::Ports;
 pub use predicted::Predicted;
-pub use profile::profile;
+pub use profile::{Profile, SourceFigures, profile};
 pub use samples::Samples;
 pub use trial::{Measured, Trial};

@@ -48,7 +48,8 @@ impl Measured {
     /// The measurements and the prediction, as stored keys.
     pub fn answer(&self, predicted: Option<Predicted>) -> TestbedAnswer {
         let answer = TestbedAnswer::new(self.fed, self.throughput, self.payload, self.protocol_overhead())
-            .with_outputs(self.comparison);
+            .with_outputs(self.comparison)
+            .with_differences(self.differences.clone());
         match predicted {
             Some(Predicted::Plan { throughput, traffic }) => answer.with_plan(throughput, traffic),
             Some(Predicted::Layers { flow, paper }) => answer.with_models(flow, paper),

@@ -25,13 +25,13 @@ mod verify;
 
 pub use caps::CapsAnswer;
 pub use changes::write_changes;
-pub use deploy::write_hosts;
+pub use deploy::{write_hosts, write_nodes};
 pub use generate::GenerateAnswer;
 pub use knapsack::KnapsackAnswer;
 pub use per_site::write_per_site;
 pub use replay::{ReplayHindsight, ReplayStep, ReplayTotals, ReplayWriter};
 pub use sweep::SweepAnswer;
-pub use testbed::{Outputs, TestbedAnswer};
+pub use testbed::{Difference, Outputs, TestbedAnswer};
 pub use throughput::{PredictAnswer, SizeAnswer};
 pub use upgrade::UpgradeAnswer;
 pub use verify::VerifyAnswer;

@@ -9,6 +9,7 @@ pub struct TestbedAnswer {
     predicted: Option<Predicted>,
     models: Option<Models>,
     outputs: Option<Outputs>,
+    differences: Vec<Difference>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -50,11 +51,25 @@ pub struct Outputs {
     pub unexpected: u64,
 }
 
+/// How what reached one node from one site differs from the unsplit flow's.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The site, unless the outputs are those of the whole fleet.
+    pub site: Option<String>,
+    /// The node.
+    pub node: String,
+    /// The counts there.
+    pub outputs: Outputs,
+    /// One of the messages, or how one was changed, for people.
+    pub example: String,
+}
+
 impl TestbedAnswer {
     /// What the sources were `fed`, what reached the sinks, the payloads on all links, and the part that MQTT added.
     pub fn new(fed: f64, throughput: f64, traffic: f64, protocol_overhead: f64) -> Self {
         let measured = Measured { fed, throughput, traffic, protocol_overhead };
-        Self { measured, predicted: None, models: None, outputs: None }
+        Self { measured, predicted: None, models: None, outputs: None, differences: Vec::new() }
     }
 
     /// Adds what a plan predicts.
@@ -75,5 +90,11 @@ impl TestbedAnswer {
     #[must_use]
     pub fn with_outputs(self, outputs: Option<Outputs>) -> Self {
         Self { outputs, ..self }
+    }
+
+    /// Adds where the outputs differ.
+    #[must_use]
+    pub fn with_differences(self, differences: Vec<Difference>) -> Self {
+        Self { differences, ..self }
     }
 }

@@ -192,8 +192,8 @@ impl Sketch {
 
     fn operator(part: &Part, inputs: Vec<Input>, slowest: Option<f64>) -> Operator {
         let mut operator = Operator::new(&part.name, inputs).replicable(part.barrier.is_none());
-        (operator.selectivity, operator.cost) =
-            (part.selectivity.map_or(1.0, rounded), part.cost.or(Some(1.0)));
+        operator.selectivity = part.selectivity.map_or(1.0, rounded);
+        operator.cost = part.cost.or(Some(1.0));
         operator.speed = part.speed.or(slowest).map(rounded);
         let guessed = [
             (OperatorFigure::Selectivity, part.selectivity.filter(|_| !part.output_is_assumed)),

@@ -1,0 +1,65 @@
+//! Who a host is to the broker that it sends to, and what it may do there.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use fogcut_formats::brokers::BrokerSettings;
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Sha256, Sha512};
+
+/// In the path of a certificate or its key, this stands for the host's name.
+pub(super) const SITE_MARK: &str = "{site}";
+/// What `mosquitto_passwd` uses.
+const ROUNDS: u32 = 101;
+const SALT_BYTES: usize = 12;
+
+/// How a receiving broker tells its senders apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Identity<'a> {
+    /// Each has a login, with a password that is made from this secret.
+    Login(&'a str),
+    /// Each has a certificate in its own name.
+    Certificate,
+    /// It cannot.
+    Shared,
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(settings: &'a BrokerSettings) -> Self {
+        let checks_passwords = settings.listener.as_ref().is_none_or(|open| open.password_file.is_some());
+        let has_own_certificate = settings.cert_file.as_ref().is_some_and(|path| path.contains(SITE_MARK));
+        match (&settings.username, &settings.password) {
+            (None, Some(secret)) if checks_passwords => Self::Login(secret),
+            _ if has_own_certificate && !checks_passwords => Self::Certificate,
+            _ => Self::Shared,
+        }
+    }
+
+    /// Mosquitto's access list. It grants no reading, and Mosquitto denies all that is not granted.
+    pub fn access_list(self) -> &'static str {
+        match self {
+            Self::Login(_) | Self::Certificate => "pattern write fogcut/in/%u/#\n",
+            Self::Shared => "pattern write fogcut/in/#\n",
+        }
+    }
+}
+
+fn derived(secret: &str, purpose: &str, user: &str) -> Vec<u8> {
+    let mut mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).expect("a key may have any length");
+    mac.update(format!("fogcut {purpose} {user}").as_bytes());
+    mac.finalize().into_bytes().to_vec()
+}
+
+/// A host's password. It is the same in every bundle, and does not give away another host's.
+pub(crate) fn password(secret: &str, user: &str) -> String {
+    URL_SAFE_NO_PAD.encode(derived(secret, "password", user))
+}
+
+/// Mosquitto's password file for those users.
+pub(crate) fn password_file(secret: &str, users: impl Iterator<Item = String>) -> String {
+    let line = |user: String| {
+        let salt = &derived(secret, "salt", &user)[..SALT_BYTES];
+        let hash = pbkdf2::pbkdf2_hmac_array::<Sha512, 64>(password(secret, &user).as_bytes(), salt, ROUNDS);
+        format!("{user}:$7${ROUNDS}${}${}\n", STANDARD.encode(salt), STANDARD.encode(hash))
+    };
+    users.map(line).collect()
+}
