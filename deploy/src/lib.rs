@@ -26,8 +26,12 @@ mod rewrite;
 mod survey;
 mod testbed;
 
+pub use bundle::access::Login;
 pub use bundle::{Bundle, Engine};
 pub use flow::Flow;
 pub use layout::{CloudSize, Layout};
+pub use rewrite::token;
 pub use survey::{Survey, Whereabouts};
-pub use testbed::{Measured, Ports, Predicted, Profile, Samples, SourceFigures, Trial, profile};
+pub use testbed::{
+    Measured, Pilot, Ports, Predicted, Profile, SURGE, Samples, SourceFigures, Trial, profile,
+};

@@ -65,7 +65,7 @@ pub use problem::{
     read_problem_with, read_sites, write_site_table, write_sites,
 };
 pub use schema::{PLAN_SCHEMA, PROBLEM_SCHEMA};
-pub use trace::{AmbiguousUnits, Fill, Trace, TraceOptions, TraceStep, write_trace};
+pub use trace::{AmbiguousUnits, Fill, Snapshot, Trace, TraceOptions, TraceStep, write_trace};
 pub use version::FileKind;
 pub use warning::Warning;
 

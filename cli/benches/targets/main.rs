@@ -13,6 +13,7 @@ mod rivals;
 mod scale;
 mod testbed;
 mod throughput;
+mod watching;
 
 use std::time::Instant;
 
@@ -21,7 +22,7 @@ use fogcut_reports::median;
 use fogcut_solver::{Algorithm, Outcome, Problem, Settings, Status, solve};
 use fogcut_words::{show_number, show_time};
 
-const SECTIONS: [(&str, fn()); 26] = [
+const SECTIONS: [(&str, fn()); 27] = [
     ("certificates", certificates::at_scale),
     ("natural-certificates", certificates::natural_fleets),
     ("exact-scip", certificates::beside_exact_scip),
@@ -42,6 +43,7 @@ const SECTIONS: [(&str, fn()); 26] = [
     ("reading", scale::reading),
     ("heuristics", scale::heuristics),
     ("replan", scale::replan),
+    ("watch", watching::many_sites),
     ("predict", throughput::predictions),
     ("traffic", testbed::traffic),
     ("stand-ins", testbed::stand_ins),

@@ -1,7 +1,7 @@
 use std::num::NonZeroU8;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fogcut_deploy::{Bundle, CloudSize, Flow, Layout, Survey};
 use fogcut_formats::Overrides;
 use fogcut_formats::brokers::read_broker_settings;
@@ -13,6 +13,11 @@ use crate::flows::{self, FlowArgs};
 use crate::{Exit, inputs, terminal};
 
 const ENGINES_SHOWN: usize = 11;
+const LIVE: &str =
+    "A site runs as little as it may until it is given a cut. With the same problem and settings, run one of:
+  fogcut watch PROBLEM --settings FILE              to follow the load
+  fogcut watch PROBLEM --settings FILE --set PLAN   to put the fleet on one plan
+";
 
 #[derive(clap::Args)]
 #[command(
@@ -32,7 +37,7 @@ pub struct Args {
 // A flow, and how to split it.
 #[derive(clap::Args)]
 pub struct SplitArgs {
-    /// A problem if a plan follows, or else a three-layer deployment
+    /// A problem if a plan or --live follows, or else a three-layer deployment
     #[arg(value_name = "PROBLEM|DEPLOYMENT")]
     file: PathBuf,
     /// A plan for the problem
@@ -40,8 +45,11 @@ pub struct SplitArgs {
     /// The flows.json that the problem was imported from
     #[arg(long, value_name = "FLOW")]
     flow: PathBuf,
+    /// Give all sites one flow, whose cut `fogcut watch` changes as it runs. A plan then only sizes the cloud
+    #[arg(long)]
+    live: bool,
     /// How many Node-REDs the cloud runs [default: as many as its load needs]
-    #[arg(long, value_name = "N", requires = "plan")]
+    #[arg(long, value_name = "N")]
     cloud_engines: Option<NonZeroU8>,
     #[command(flatten)]
     facts: FlowArgs,
@@ -49,27 +57,45 @@ pub struct SplitArgs {
 
 pub enum Split {
     Plan(Box<Problem>, Plan),
+    Live(Box<Problem>),
     Layers(Box<Deployment>),
 }
 
 impl SplitArgs {
     pub fn read(&self) -> Result<(Survey, Layout, Split)> {
         let flow = Flow::read(&self.flow)?;
-        let Some(path) = &self.plan else {
-            let file = inputs::deployment(&self.file)?;
-            file.deployment.predict(Model::Flow).map_err(|fault| file.locate(&fault))?;
-            let survey = self.facts.survey(flow, None)?;
-            let layout = Layout::of_deployment(&survey, &file.deployment)?;
-            layout.warnings.iter().for_each(terminal::warn);
-            return Ok((survey, layout, Split::Layers(file.deployment.into())));
+        let (survey, layout, split) = match self.plan.is_some() || self.live {
+            true => self.read_problem(flow)?,
+            false => self.read_deployment(flow)?,
         };
+        layout.warnings.iter().for_each(terminal::warn);
+        Ok((survey, layout, split))
+    }
+
+    fn read_deployment(&self, flow: Flow) -> Result<(Survey, Layout, Split)> {
+        let cause =
+            "--cloud-engines needs a plan or --live; a three-layer deployment has an engine on each machine";
+        ensure!(self.cloud_engines.is_none(), fogcut_solver::Error::invalid(cause));
+        let file = inputs::deployment(&self.file)?;
+        file.deployment.predict(Model::Flow).map_err(|fault| file.locate(&fault))?;
+        let survey = self.facts.survey(flow, None)?;
+        let layout = Layout::of_deployment(&survey, &file.deployment)?;
+        Ok((survey, layout, Split::Layers(file.deployment.into())))
+    }
+
+    fn read_problem(&self, flow: Flow) -> Result<(Survey, Layout, Split)> {
         let file = inputs::problem(&self.file, &Overrides::default())?;
-        let plan = inputs::legal_plan(path, &file.problem)?;
+        let plan = self.plan.as_deref().map(|path| inputs::legal_plan(path, &file.problem)).transpose()?;
         let survey = self.facts.survey(flow, file.flow)?;
         let engines = self.cloud_engines.map(|engines| engines.get().into());
-        let layout = Layout::of_plan(&survey, &file.problem, &plan, engines)?;
-        layout.warnings.iter().for_each(terminal::warn);
-        Ok((survey, layout, Split::Plan(file.problem.into(), plan)))
+        let problem = Box::new(file.problem);
+        let (layout, split) = match plan {
+            Some(plan) if !self.live => {
+                (Layout::of_plan(&survey, &problem, &plan, engines)?, Split::Plan(problem, plan))
+            }
+            _ => (Layout::live(&survey, &problem, plan.as_ref(), engines)?, Split::Live(problem)),
+        };
+        Ok((survey, layout, split))
     }
 }
 
@@ -94,6 +120,7 @@ pub fn run(args: Args) -> Result<Exit> {
             args.output.display(),
             count(bundle.engines().count(), "engine")
         ),
+        if layout.is_live() { LIVE.into() } else { String::new() },
         flows::by_hand(&bundle.supplies()),
     ];
     let sections: Vec<String> = sections.into_iter().filter(|section| !section.is_empty()).collect();

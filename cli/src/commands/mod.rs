@@ -39,6 +39,7 @@ mod testbed;
 mod trace;
 mod upgrade;
 mod verify;
+mod watch;
 
 commands! {
     /// Find the best placement of operators, and prove how good it is
@@ -67,6 +68,8 @@ commands! {
     Deploy => deploy,
     /// Run a split flow on real engines and brokers on this machine, and set what is measured beside the prediction
     Testbed => testbed,
+    /// Keep a running fleet on its best plan: read its rates, replan, and publish the changes
+    Watch => watch,
     /// Solve a bare multiple-choice knapsack of whole numbers, exactly
     Knapsack => knapsack,
     /// Write a benchmark instance. The same seed always gives the same files

@@ -1,14 +1,21 @@
 use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use anyhow::Result;
-use fogcut_deploy::{Measured, Predicted, Samples, Trial};
+use fogcut_control::{Policy, Task, Watch};
+use fogcut_deploy::{Measured, Predicted, SURGE, Samples, Trial};
 use fogcut_formats::answers::{Difference, Outputs};
+use fogcut_formats::brokers::BrokerSettings;
 use fogcut_formats::units::Dimension;
-use fogcut_words::show_rate;
+use fogcut_words::{quoted, show_rate};
 
 use super::deploy::{Split, SplitArgs};
 use crate::options::{positive, quantity};
 use crate::{Exit, terminal};
+
+/// A run is short, so its sites report often.
+const LIVE_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(
@@ -43,6 +50,23 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (survey, layout, split) = args.split.read()?;
     let samples = Samples::read(&args.samples, &survey)?;
+    let steer = |settings: &BrokerSettings, interrupt: &AtomicBool| {
+        let Split::Live(problem) = &split else { return Ok(()) };
+        let first = quoted(problem.sites().name(0));
+        terminal::note(&format!("In the second third of the run, {first} reads {SURGE} times its rate."));
+        let policy = Policy::every(LIVE_INTERVAL);
+        let task = Task::Follow(None);
+        let watch = Watch {
+            problem: (**problem).clone(),
+            policy,
+            task,
+            settings,
+            prometheus: None,
+            metrics: None,
+            interrupt,
+        };
+        watch.run(&mut |event| terminal::note(&super::watch::line(event)))
+    };
     let trial = Trial {
         survey: &survey,
         layout: &layout,
@@ -51,19 +75,21 @@ pub fn run(args: Args) -> Result<Exit> {
         limit_speeds: args.limit_speeds,
         outage: args.outage.unwrap_or(0.0),
         compare: args.compare,
+        pilot: layout.is_live().then_some(&steer),
     };
-    let spinner = terminal::progress(None).with_message("running the testbed");
+    let spinner = (!layout.is_live()).then(|| terminal::progress(None).with_message("running the testbed"));
     let measured = trial.run(terminal::interrupt())?;
     drop(spinner);
     for error in &measured.errors {
         terminal::warn(format!("a flow logged: {error}"));
     }
     let predicted = match &split {
-        Split::Plan(problem, plan) => Predicted::of_plan(problem, plan)?,
-        Split::Layers(deployment) => Predicted::of_deployment(deployment)?,
+        Split::Plan(problem, plan) => Some(Predicted::of_plan(problem, plan)?),
+        Split::Live(_) => None,
+        Split::Layers(deployment) => Some(Predicted::of_deployment(deployment)?),
     };
     // After an outage the links carry its backlog, which says nothing of the prediction.
-    let predicted = args.outage.is_none().then_some(predicted);
+    let predicted = predicted.filter(|_| args.outage.is_none());
 
     if args.json {
         terminal::print_json(&measured.answer(predicted))?;

@@ -21,6 +21,7 @@ mod site_tables;
 mod solving;
 mod stored_files;
 mod throughput;
+mod watching;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -11,6 +11,7 @@ const { deserialize } = require("node:v8");
 const { RED, packets, reportOnce } = require("./engine.js");
 const { Journal } = require("./journal.js");
 const origin = require("./origin.js");
+const { Passage } = require("./passage.js");
 const { Pieces } = require("./pieces.js");
 const { Seen } = require("./seen.js");
 
@@ -18,8 +19,6 @@ const { Seen } = require("./seen.js");
 /** @typedef {import("./journal.js").Packet} Packet */
 
 const BRIDGE_ID = "fogcut-broker";
-/** A message moves one wire in a turn of the event loop, so after this many it has passed through any real flow. */
-const MOST_TURNS = 100;
 const REPLAYED_AT_ONCE = 500;
 const MOST_PIECES = 4000;
 
@@ -34,6 +33,7 @@ function deliver(ids, msg) {
 
 /**
  * A topic is fogcut/in/SENDER/LANE/TARGETS/RUN.NUMBER, and a piece's ends in .INDEX.COUNT too.
+ * The run may end in ~EPOCH.
  * From release 0.1 it is fogcut/in/SENDER/FROM/TARGET, with no number.
  * @param {string} topic
  */
@@ -45,7 +45,7 @@ function parse(topic) {
     throw new Error("its topic is not one of fogcut's");
   }
   const ids = targets.split(",").map(decodeURIComponent);
-  return { sender: decodeURIComponent(sender), ids, run: `${lane}/${run}`, number, index, count };
+  return { sender: decodeURIComponent(sender), ids, run: `${lane}/${run.split("~")[0]}`, number, index, count };
 }
 
 class Inbox {
@@ -59,30 +59,25 @@ class Inbox {
     this.folder = folder;
     this.held = new Journal(path.join(folder, "held"));
     this.seen = new Seen();
-    /** @type {{turn: number, act: () => void}[]} */
-    this.afterwards = [];
-    this.turn = 0;
-    this.isBusy = false;
-    this.isStopped = false;
+    this.passage = new Passage();
+    /** @type {{packet: Packet, acknowledge: () => void}[]} */
+    this.queue = [];
+    /** @type {Map<string, string>} Each sender's last run and epoch. */
+    this.epochs = new Map();
     this.isConnected = false;
     origin.follow();
-    RED.hooks.add("onSend", (_events) => {
-      this.isBusy = true;
-    });
     RED.events.once("flows:started", () => void this.replay().then(() => this.listen(port)));
-    // What has not been acknowledged by then comes again at the next start.
-    RED.events.once("flows:stopping", () => (this.isStopped = true));
   }
 
   /** Tries again what an earlier flow could not take. */
   async replay() {
-    const passed = () => new Promise((resolve) => this.oncePassed(() => resolve(undefined)));
+    let passed = Promise.resolve();
     let count = 0;
     for (const packet of this.held.readEarlier()) {
-      this.take(packet);
-      if (++count % REPLAYED_AT_ONCE === 0) await passed();
+      passed = new Promise((resolve) => this.admit(packet, resolve));
+      if (++count % REPLAYED_AT_ONCE === 0) await passed;
     }
-    await passed();
+    await passed;
     this.held.forgetEarlier();
   }
 
@@ -106,14 +101,14 @@ class Inbox {
         isBridge = this.isConnected = true;
         RED.log.info("fogcut: this host's own broker has connected");
         answer({ cmd: "connack", returnCode: 0, sessionPresent: false });
-      } else if (!isBridge || this.isStopped) {
+      } else if (!isBridge || this.passage.isStopped) {
         socket.destroy();
       } else if (packet.cmd === "pingreq") {
         answer({ cmd: "pingresp" });
       } else if (packet.cmd === "publish") {
         const { topic, payload, messageId, qos } = packet;
-        this.take({ topic, payload: /** @type {Buffer} */ (payload) });
-        if (qos > 0) this.oncePassed(() => answer({ cmd: "puback", messageId }));
+        const acknowledge = () => qos > 0 && answer({ cmd: "puback", messageId });
+        this.admit({ topic, payload: /** @type {Buffer} */ (payload) }, acknowledge);
       }
     });
     parser.on("error", () => socket.destroy());
@@ -122,23 +117,35 @@ class Inbox {
   }
 
   /**
-   * Acts once the messages taken so far have passed through the flow, so that a crash before then loses none.
-   * @param {() => void} act
+   * Takes packets in order. Each is acknowledged once it has passed through the flow, so that a crash loses none.
+   * @param {Packet} packet
+   * @param {() => void} acknowledge
    */
-  oncePassed(act) {
-    this.isBusy = true;
-    if (this.afterwards.push({ turn: this.turn, act }) === 1) setImmediate(() => this.onTurn());
+  admit(packet, acknowledge) {
+    if (this.queue.push({ packet, acknowledge }) === 1) this.drain();
   }
 
-  onTurn() {
-    if (this.isStopped) return;
-    this.turn++;
-    const young = this.isBusy ? this.afterwards.findIndex(({ turn }) => this.turn - turn < MOST_TURNS) : -1;
-    const due = this.afterwards.splice(0, young < 0 ? Infinity : young);
-    this.isBusy = false;
-    if (this.afterwards.length > 0) setImmediate(() => this.onTurn());
-    if (due.length > 0) this.held.sync();
-    for (const { act } of due) act();
+  drain() {
+    while (this.queue.length > 0) {
+      const { packet, acknowledge } = this.queue[0];
+      // After a change of cut, a message may enter further down the flow than those before it.
+      if (this.startsAnEpoch(packet.topic)) return this.passage.whenPassed(() => this.drain());
+      this.queue.shift();
+      this.take(packet);
+      this.passage.whenPassed(() => {
+        this.held.sync();
+        acknowledge();
+      });
+    }
+  }
+
+  /** @param {string} topic */
+  startsAnEpoch(topic) {
+    const [, , sender, , , stamp = ""] = topic.split("/");
+    const epoch = stamp.split(".")[0];
+    const last = this.epochs.get(sender);
+    this.epochs.set(sender, epoch);
+    return last !== undefined && last !== epoch;
   }
 
   /**
@@ -173,7 +180,7 @@ class Inbox {
     if (number !== undefined) this.seen.add(sender, run, number);
     origin.remember(msg, sender);
     deliver(ids, msg);
-    if (pieces) this.oncePassed(() => pieces.forget());
+    if (pieces) this.passage.whenPassed(() => pieces.forget());
   }
 }
 

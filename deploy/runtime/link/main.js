@@ -4,6 +4,7 @@
 const path = require("node:path");
 const { RED } = require("./engine.js");
 const { Inbox, deliver } = require("./inbox.js");
+const { Live } = require("./live.js");
 const { Outbox } = require("./outbox.js");
 
 /**
@@ -28,6 +29,8 @@ class Link {
     this.outbox = undefined;
     /** @type {Inbox | undefined} */
     this.inbox = undefined;
+    /** @type {Live | undefined} */
+    this.live = undefined;
     /** @type {Map<string, number>} */
     this.turns = new Map();
   }
@@ -60,6 +63,11 @@ class Link {
    */
   receive(engine, entries) {
     this.inbox ??= new Inbox(this.enginePort + engine, entries, this.folder(`in-${engine + 1}`));
+  }
+
+  /** @param {ConstructorParameters<typeof Live>[0]} graph */
+  follow(graph) {
+    this.live ??= new Live(graph, this.open(), this.folder(`cut-${this.broker.port}.json`));
   }
 
   isConnected() {

@@ -2,6 +2,7 @@
 "use strict";
 
 const { randomBytes } = require("node:crypto");
+const { EventEmitter } = require("node:events");
 const { serialize } = require("node:v8");
 const { RED, mqtt, reportOnce } = require("./engine.js");
 const { Journal } = require("./journal.js");
@@ -55,6 +56,10 @@ class Outbox {
     this.next = 0;
     this.end = this.queue.size;
     this.run = randomBytes(6).toString("base64url");
+    /** How often the host's cut has changed. The receiver lets no message overtake one of an earlier epoch. */
+    this.epoch = 0;
+    /** Gives out each new client as "connect", once its broker is known to be fogcut's. */
+    this.events = new EventEmitter();
     /** @type {Map<string, number>} How many messages have gone to each host and lane. */
     this.counts = new Map();
     /** @type {import("mqtt").MqttClient | undefined} Set once the broker is known to be fogcut's. */
@@ -78,6 +83,7 @@ class Outbox {
       this.lane = topic.split("/")[2];
       this.next = this.oldest;
       RED.log.info("fogcut: connected to this host's own broker");
+      this.events.emit("connect", client);
       this.flush();
     });
     // The connection closes after any error.
@@ -99,7 +105,7 @@ class Outbox {
   send(host, lane, targets, msg) {
     const stream = `fogcut/out/${host}/${lane}`;
     const number = this.counts.get(stream) ?? 0;
-    const topic = `${stream}/${targets}/${this.run}.${number}`;
+    const topic = `${stream}/${targets}/${this.run}${this.epoch ? `~${this.epoch}` : ""}.${number}`;
     const whole = pack(msg);
     const count = Math.ceil(whole.length / PIECE_BYTES);
     this.counts.set(stream, number + 1);
@@ -134,4 +140,4 @@ class Outbox {
   }
 }
 
-exports.Outbox = Outbox;
+module.exports = { Outbox, pack };

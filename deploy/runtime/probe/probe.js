@@ -14,6 +14,7 @@ const { Meters } = require("./lib/meters.js");
  * @typedef {object} Command
  * @property {string} [mode] What the meters count from now on.
  * @property {boolean} [pace] Whether each feed sends at its rate.
+ * @property {number} [load] What each rate is multiplied by from now on.
  * @property {Record<string, number>} [send] How many messages each feed is to send, from its first sample.
  * @property {string[]} [replay] The feed of each message that is to be sent.
  * @property {boolean} [history] Whether the answer has the order of what was sent, and the outputs.
@@ -71,6 +72,7 @@ module.exports = function (RED) {
   /** @param {Command} command */
   async function obey(command) {
     meters.mode = command.mode ?? meters.mode;
+    feeds.load = command.load ?? feeds.load;
     if (command.pace !== undefined) feeds.pace(command.pace);
     if (command.send) await feeds.send(command.send);
     if (command.replay) await feeds.replay(command.replay);

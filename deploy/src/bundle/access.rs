@@ -7,7 +7,9 @@ use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Sha256, Sha512};
 
 /// In the path of a certificate or its key, this stands for the host's name.
-pub(super) const SITE_MARK: &str = "{site}";
+const SITE_MARK: &str = "{site}";
+/// No site can have this name, since a dot in a site's is written as `%2E`.
+pub(super) const CONTROLLER: &str = "fogcut.controller";
 /// What `mosquitto_passwd` uses.
 const ROUNDS: u32 = 101;
 const SALT_BYTES: usize = 12;
@@ -34,12 +36,55 @@ impl<'a> Identity<'a> {
         }
     }
 
-    /// Mosquitto's access list. It grants no reading, and Mosquitto denies all that is not granted.
-    pub fn access_list(self) -> &'static str {
-        match self {
-            Self::Login(_) | Self::Certificate => "pattern write fogcut/in/%u/#\n",
-            Self::Shared => "pattern write fogcut/in/#\n",
+    /// Mosquitto's access list. It denies all that is not granted, and nobody is granted a site's data.
+    pub fn access_list(self) -> String {
+        if self == Self::Shared {
+            return "pattern write fogcut/in/#\n".into();
         }
+        format!(
+            "pattern write fogcut/in/%u/#
+pattern write fogcut/site/%u/status
+pattern write fogcut/site/%u/meter
+pattern read fogcut/site/%u/plan
+pattern read fogcut/settings
+
+user {CONTROLLER}
+topic read fogcut/site/#
+topic write fogcut/site/+/plan
+topic readwrite fogcut/settings
+topic readwrite fogcut/controller/+
+"
+        )
+    }
+}
+
+/// What one user shows a broker.
+pub struct Login {
+    /// The name to log in with.
+    pub username: Option<String>,
+    /// Its password.
+    pub password: Option<String>,
+    /// The path of its certificate.
+    pub cert_file: Option<String>,
+    /// The path of that one's key.
+    pub key_file: Option<String>,
+}
+
+impl Login {
+    pub(crate) fn of(settings: &BrokerSettings, user: &str) -> Self {
+        let (username, password) = match Identity::of(settings) {
+            Identity::Login(secret) => (Some(user.to_owned()), Some(password(secret, user))),
+            Identity::Certificate | Identity::Shared => {
+                (settings.username.clone(), settings.password.clone())
+            }
+        };
+        let own = |path: &Option<String>| path.as_ref().map(|path| path.replace(SITE_MARK, user));
+        Self { username, password, cert_file: own(&settings.cert_file), key_file: own(&settings.key_file) }
+    }
+
+    /// That of `fogcut watch`, which alone may publish plans.
+    pub fn of_controller(settings: &BrokerSettings) -> Self {
+        Self::of(settings, CONTROLLER)
     }
 }
 
@@ -50,7 +95,7 @@ fn derived(secret: &str, purpose: &str, user: &str) -> Vec<u8> {
 }
 
 /// A host's password. It is the same in every bundle, and does not give away another host's.
-pub(crate) fn password(secret: &str, user: &str) -> String {
+fn password(secret: &str, user: &str) -> String {
     URL_SAFE_NO_PAD.encode(derived(secret, "password", user))
 }
 

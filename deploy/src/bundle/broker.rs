@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use fogcut_formats::brokers::{BrokerSettings, Listener};
 
-use super::access::{Identity, SITE_MARK, password};
+use super::access::Login;
 use crate::layout::{LANES, Layout, SINGLE_LANE};
 use crate::rewrite::token;
 
@@ -98,7 +98,15 @@ fn bridge(settings: &BrokerSettings, layout: &Layout, host: usize, other: usize)
     let [own, to] = [host, other].map(|host| token(&layout.hosts[host].name));
     let address = settings.addresses.get(&layout.hosts[other].name).map_or(NO_ADDRESS, String::as_str);
     let lane = host % LANES;
-    let text = format!(
+    let login = Login::of(settings, &own);
+    let login = options(&[
+        ("bridge_cafile", settings.ca_file.as_ref()),
+        ("bridge_certfile", login.cert_file.as_ref()),
+        ("bridge_keyfile", login.key_file.as_ref()),
+        ("remote_username", login.username.as_ref()),
+        ("remote_password", login.password.as_ref()),
+    ]);
+    let data = format!(
         "
 connection to-{to}
 address {address}
@@ -110,18 +118,26 @@ notifications_local_only true
 notification_topic fogcut/host/{lane}/{own}
 restart_timeout 2
 topic # out 1 fogcut/out/{to}/ fogcut/in/{own}/
-"
+{login}"
     );
-    let (username, password) = match Identity::of(settings) {
-        Identity::Login(secret) => (Some(own.clone()), Some(password(secret, &own))),
-        Identity::Certificate | Identity::Shared => (settings.username.clone(), settings.password.clone()),
-    };
-    let own_file = |path: &Option<String>| path.as_ref().map(|path| path.replace(SITE_MARK, &own));
-    text + &options(&[
-        ("bridge_cafile", settings.ca_file.as_ref()),
-        ("bridge_certfile", own_file(&settings.cert_file).as_ref()),
-        ("bridge_keyfile", own_file(&settings.key_file).as_ref()),
-        ("remote_username", username.as_ref()),
-        ("remote_password", password.as_ref()),
-    ])
+    if !layout.is_live() {
+        return data;
+    }
+    // Plans and readings have a connection of their own, so that they never wait behind a backlog of data.
+    // It keeps no queue: each is a retained message, and the latest is sent whenever it connects.
+    format!(
+        "{data}
+connection control
+address {address}
+local_clientid fogcut-control
+remote_clientid fogcut-control-{own}
+cleansession true
+notifications false
+restart_timeout 2
+topic status out 1 fogcut/own/ fogcut/site/{own}/
+topic meter out 0 fogcut/own/ fogcut/site/{own}/
+topic plan in 1 fogcut/own/ fogcut/site/{own}/
+topic fogcut/settings in 1
+{login}"
+    )
 }

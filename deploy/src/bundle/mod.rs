@@ -77,9 +77,15 @@ impl<'a> Bundle<'a> {
     /// Makes each flow.
     ///
     /// # Errors
-    /// The settings' ports clash with the flow's own.
+    /// The settings' ports clash with the flow's own, or a live fleet's controller would have no login of its own.
     pub fn new(survey: &'a Survey, layout: &'a Layout, settings: &'a BrokerSettings) -> Result<Self, Error> {
         checks::check_ports(&survey.flow, layout, settings)?;
+        if layout.is_live() && settings.listener.is_some() && Identity::of(settings) == Identity::Shared {
+            let cause = "with one login or certificate for all, any site could publish a plan";
+            return Err(survey
+                .flow
+                .error(format!("{cause}; for --live, give --settings a password and no username")));
+        }
         let mut flows = BTreeMap::new();
         for &index in layout.hosts.iter().flat_map(|host| &host.programs) {
             let program = &layout.programs[index];
@@ -138,7 +144,7 @@ impl<'a> Bundle<'a> {
         }
         let identity = Identity::of(self.settings);
         for host in self.listening() {
-            write(broker::ACCESS_LIST, identity.access_list(), false)?;
+            write(broker::ACCESS_LIST, &identity.access_list(), false)?;
             if let Identity::Login(secret) = identity {
                 write(&self.broker_file(host, "passwords"), &passwords(secret, self.layout, host), true)?;
             }
@@ -163,7 +169,8 @@ impl<'a> Bundle<'a> {
 /// The password file of a host, for those that send to it.
 pub(crate) fn passwords(secret: &str, layout: &Layout, host: usize) -> String {
     let senders = (0..layout.hosts.len()).filter(|&other| layout.destinations(other).contains(&host));
-    access::password_file(secret, senders.map(|sender| token(&layout.hosts[sender].name)))
+    let users = senders.map(|sender| token(&layout.hosts[sender].name));
+    access::password_file(secret, users.chain(layout.is_live().then(|| access::CONTROLLER.into())))
 }
 
 fn leftovers(folder: &Path, written: &HashSet<String>) -> io::Result<Vec<String>> {

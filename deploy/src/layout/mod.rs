@@ -2,6 +2,7 @@
 
 mod engines;
 mod layers;
+mod live;
 mod matching;
 mod plan;
 
@@ -9,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use engines::CloudSize;
 pub(crate) use engines::{LANES, SINGLE_LANE};
+pub(crate) use live::Live;
 
 use crate::Whereabouts;
 
@@ -28,6 +30,8 @@ pub(crate) struct Program {
     pub sends: BTreeMap<Wire, Vec<Option<usize>>>,
     /// The nodes that other hosts may send to, if it is a flow that receives.
     pub entries: Option<BTreeSet<usize>>,
+    /// What lets a site change its cut as it runs. Its `nodes` and `sends` are then those of the largest cut.
+    pub live: Option<Live>,
     /// Which of its host's engines runs it, from 0.
     pub engine: usize,
     /// For the testbed: the measured speed of each operator's replicas together.
@@ -76,6 +80,11 @@ impl Layout {
     /// The flow that a host sends from.
     pub(crate) fn program(&self, host: usize) -> &Program {
         &self.programs[self.hosts[host].programs[0]]
+    }
+
+    /// Whether its sites follow a controller.
+    pub fn is_live(&self) -> bool {
+        self.programs.iter().any(|program| program.live.is_some())
     }
 
     pub(crate) fn receives(&self, host: usize) -> bool {

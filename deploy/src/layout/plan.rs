@@ -31,20 +31,25 @@ impl Layout {
         plan: &Plan,
         engines: Option<usize>,
     ) -> Result<Self, Error> {
-        if problem.sites().iter().any(|site| site.name.eq_ignore_ascii_case(CLOUD_NAME)) {
-            let cause = "a site is named \"cloud\", which is the name of the cloud's own host; rename it";
-            return Err(survey.flow.error(cause));
-        }
-        let splitter = Splitter { survey, problem, matching: Matching::new(survey, problem.application())? };
+        let splitter = Splitter::new(survey, problem)?;
         let mut layout = Self::default();
         splitter.add_cloud(&mut layout, plan, engines);
-        splitter.add_sites(&mut layout, plan)?;
+        let programs = plan.cuts().iter().map(|cut| splitter.site_program(cut)).collect::<Result<_, _>>()?;
+        splitter.add_sites(&mut layout, programs, |site| plan.choices()[site] as usize);
         splitter.describe(&mut layout, plan)?;
         Ok(layout)
     }
 }
 
-impl Splitter<'_> {
+impl<'a> Splitter<'a> {
+    pub fn new(survey: &'a Survey, problem: &'a Problem) -> Result<Self, Error> {
+        if problem.sites().iter().any(|site| site.name.eq_ignore_ascii_case(CLOUD_NAME)) {
+            let cause = "a site is named \"cloud\", which is the name of the cloud's own host; rename it";
+            return Err(survey.flow.error(cause));
+        }
+        Ok(Self { survey, problem, matching: Matching::new(survey, problem.application())? })
+    }
+
     /// Whether a placed node is at a site that runs `cut`.
     pub fn is_at_site(&self, node: usize, cut: &Cut) -> bool {
         match self.matching.leaders[node] {
@@ -53,7 +58,7 @@ impl Splitter<'_> {
         }
     }
 
-    fn add_cloud(&self, layout: &mut Layout, plan: &Plan, engines: Option<usize>) {
+    pub fn add_cloud(&self, layout: &mut Layout, plan: &Plan, engines: Option<usize>) {
         let survey = self.survey;
         let least = self.problem.application().smallest_cut();
         let most = self.problem.application().largest_cut();
@@ -86,14 +91,13 @@ impl Splitter<'_> {
         layout.cloud = Some(size);
     }
 
-    fn add_sites(&self, layout: &mut Layout, plan: &Plan) -> Result<(), Error> {
+    /// Adds each site, with the one of the `programs` that is its `choice`.
+    pub fn add_sites(&self, layout: &mut Layout, programs: Vec<Program>, choice: impl Fn(usize) -> usize) {
         let application = self.problem.application();
         let first_program = layout.programs.len();
-        for cut in plan.cuts() {
-            layout.programs.push(self.site_program(cut)?);
-        }
+        layout.programs.extend(programs);
         for (index, site) in self.problem.sites().iter().enumerate() {
-            let mut host = Host::new(site.name, first_program + plan.choices()[index] as usize);
+            let mut host = Host::new(site.name, first_program + choice(index));
             host.relative_speed = site.relative_speed.unwrap_or(1.0);
             for source in 0..application.sources().len() {
                 let rate = self.problem.source_rate(index, source);
@@ -103,10 +107,9 @@ impl Splitter<'_> {
             layout.links.insert((layout.hosts.len(), CLOUD), link);
             layout.hosts.push(host);
         }
-        Ok(())
     }
 
-    fn site_program(&self, cut: &Cut) -> Result<Program, Error> {
+    pub fn site_program(&self, cut: &Cut) -> Result<Program, Error> {
         let survey = self.survey;
         self.matching.check_units(|node| self.is_at_site(node, cut))?;
         let mut program = Program {
@@ -130,9 +133,7 @@ impl Splitter<'_> {
         Ok(program)
     }
 
-    /// Says where each node runs, and warns of what the plan or the problem overrules.
     fn describe(&self, layout: &mut Layout, plan: &Plan) -> Result<(), Error> {
-        let survey = self.survey;
         let placements = plan.placements();
         let sites_with = |node: usize| -> usize {
             let running = placements.iter().filter(|placement| self.is_at_site(node, placement.cut));
@@ -143,15 +144,27 @@ impl Splitter<'_> {
             sites if sites == plan.site_count() => Some(Side::Site),
             _ => None,
         };
+        self.account(layout, side, |node| format!("{}, or else cloud", count(sites_with(node), "site")))?;
+        layout.warnings.extend(self.overloaded_site(plan));
+        Ok(())
+    }
+
+    /// Says where each node runs, given its `side` if it has just one, and else the words for its `mixed` place.
+    /// Warns of each that the problem puts where the survey would not.
+    pub fn account(
+        &self,
+        layout: &mut Layout,
+        side: impl Fn(usize) -> Option<Side>,
+        mixed: impl Fn(usize) -> String,
+    ) -> Result<(), Error> {
+        let survey = self.survey;
         layout.whereabouts = survey.whereabouts_under(|node| {
-            let mixed = || format!("{}, or else cloud", count(sites_with(node), "site"));
-            (side(node).map_or_else(mixed, |side| side.name().into()), side(node))
+            (side(node).map_or_else(|| mixed(node), |side| side.name().into()), side(node))
         });
         for node in survey.placed().filter(|&node| survey.side(node) != side(node)) {
             let place = if survey.side(node) == Some(Side::Site) { "in the cloud" } else { "at the sites" };
             layout.warnings.extend(self.matching.doubt(node, place)?);
         }
-        layout.warnings.extend(self.overloaded_site(plan));
         Ok(())
     }
 

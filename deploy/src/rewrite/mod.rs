@@ -1,6 +1,7 @@
 //! Writes one host's flow: its own nodes as they were, and nodes that send and receive for the wires that are cut.
 
 mod support;
+mod switches;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -22,7 +23,7 @@ const OWN_LANE: &str = "+";
 const STEP: [f64; 2] = [170.0, 40.0];
 
 /// A name as one level of a topic, a word of a broker's configuration, or a file's name.
-pub(crate) fn token(name: &str) -> String {
+pub fn token(name: &str) -> String {
     const KEPT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
     utf8_percent_encode(name, KEPT).to_string()
 }
@@ -42,14 +43,11 @@ pub(crate) fn split(survey: &Survey, layout: &Layout, program: &Program) -> Vec<
     if let Some(entries) = &program.entries {
         let entries: Vec<&str> = entries.iter().map(|&node| flow.id(node)).collect();
         let start = format!("{FIND_LINK}\nlink.receive({}, {});", program.engine, json!(entries));
-        nodes.push(json!({ "id": "fogcut", "type": "tab", "label": "fogcut" }));
-        nodes.push(function(
-            "fogcut-receive",
-            "receive from other hosts",
-            &start,
-            "",
-            (json!("fogcut"), STEP),
-        ));
+        nodes.extend(on_own_tab("fogcut-receive", "receive from other hosts", &start));
+    }
+    if let Some(live) = &program.live {
+        let start = format!("{FIND_LINK}\nlink.follow({});", live.graph);
+        nodes.extend(on_own_tab("fogcut-follow", "follow the plan", &start));
     }
     support::complete(flow, nodes, program.is_home)
 }
@@ -94,7 +92,7 @@ impl Rewrite<'_> {
             wires.retain(|id| {
                 id.as_str().and_then(|id| flow.with_id(id)).is_some_and(|to| self.present.contains(&to))
             });
-            if !is_conduit(&flow.nodes[node]) {
+            if !is_conduit(&flow.nodes[node]) && !self.switch_wires(node, port, wires) {
                 self.cut_wires(node, port, wires);
             }
         }
@@ -135,17 +133,34 @@ impl Rewrite<'_> {
         let names: Vec<_> =
             hosts.iter().map(|host| host.map(|host| token(&self.layout.hosts[host].name))).collect();
         let targets: Vec<String> = readers.iter().map(|&reader| token(flow.id(reader))).collect();
-        let is_single = readers.iter().any(|reader| self.layout.singles.contains(reader));
-        let lane = if is_single { SINGLE_LANE } else { OWN_LANE };
-        let route = json!({ "name": id, "hosts": names, "lane": lane, "targets": targets.join(",") });
-        let start =
-            format!("{FIND_LINK}\nroute = {route};{}", if hosts == [None] { "" } else { "\nlink.open();" });
-        let beside = &flow.nodes[node];
+        let route =
+            json!({ "name": id, "hosts": names, "lane": self.lane(readers), "targets": targets.join(",") });
+        let start = format!("route = {route};{}", if hosts == [None] { "" } else { "\nlink.open();" });
+        self.add_beside(
+            node,
+            &id,
+            &format!("send to {}", flow.name(readers[0])),
+            &start,
+            "link.send(route, msg);",
+        );
+        id
+    }
+
+    fn lane(&self, readers: &[usize]) -> &'static str {
+        if readers.iter().any(|reader| self.layout.singles.contains(reader)) { SINGLE_LANE } else { OWN_LANE }
+    }
+
+    fn add_beside(&mut self, node: usize, id: &str, name: &str, start: &str, code: &str) {
+        let beside = &self.survey.flow.nodes[node];
         let place =
             [("x", STEP[0]), ("y", STEP[1])].map(|(key, step)| beside[key].as_f64().unwrap_or(0.0) + step);
-        let name = format!("send to {}", flow.name(readers[0]));
-        self.added.push(function(&id, &name, &start, "link.send(route, msg);", (beside["z"].clone(), place)));
-        id
+        self.added.push(function(
+            id,
+            name,
+            &format!("{FIND_LINK}\n{start}"),
+            code,
+            (beside["z"].clone(), place),
+        ));
     }
 
     fn is_a_sites_copy_of_an_input(&self, node: usize) -> bool {
@@ -174,6 +189,12 @@ impl Rewrite<'_> {
 
 /// The first lines of each added node's On Start code.
 const FIND_LINK: &str = "link = global.get(\"fogcut\");\nif (!link) throw new Error(\"start this flow with the settings.js that fogcut wrote\");";
+
+/// A node that only has On Start code, and the tab that it is on.
+fn on_own_tab(id: &str, name: &str, start: &str) -> [Value; 2] {
+    let tab = json!({ "id": "fogcut", "type": "tab", "label": "fogcut" });
+    [tab, function(id, name, start, "", (json!("fogcut"), STEP))]
+}
 
 fn function(id: &str, name: &str, start: &str, code: &str, (tab, [x, y]): (Value, [f64; 2])) -> Value {
     json!({

@@ -17,4 +17,4 @@ pub use ports::Ports;
 pub use predicted::Predicted;
 pub use profile::{Profile, SourceFigures, profile};
 pub use samples::Samples;
-pub use trial::{Measured, Trial};
+pub use trial::{Measured, Pilot, SURGE, Trial};

@@ -1,11 +1,12 @@
 //! Runs a split flow, with a broker and an engine for each host, and measures it.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use fogcut_formats::answers::{Difference, Outputs};
+use fogcut_formats::brokers::BrokerSettings;
 use serde_json::json;
 
 use super::Samples;
@@ -17,6 +18,12 @@ use crate::{Layout, Survey};
 
 /// Each takes some 150 MB.
 const MOST_ENGINES: usize = 16;
+
+/// Under a pilot, the first site sends so many times its rate in the second third of the run.
+pub const SURGE: f64 = 4.0;
+
+/// A controller. It is given the way to the cloud's broker, and must end when the flag is set.
+pub type Pilot<'a> = &'a (dyn Fn(&BrokerSettings, &AtomicBool) -> Result<()> + Sync);
 
 /// A run on the testbed.
 pub struct Trial<'a> {
@@ -34,6 +41,8 @@ pub struct Trial<'a> {
     pub outage: f64,
     /// Whether to check the outputs against those of the unsplit flow.
     pub compare: bool,
+    /// What steers a live layout.
+    pub pilot: Option<Pilot<'a>>,
 }
 
 /// Bytes a second, after the warm-up.
@@ -66,16 +75,32 @@ impl Trial<'_> {
             ))
         );
         let mut network = Network::start(self.survey, self.layout, self.samples, self.limit_speeds, &clock)?;
+        let settings = network.brokers[0].settings.clone();
+        let is_over = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            let pilot = self.pilot.map(|pilot| scope.spawn(|| pilot(&settings, &is_over)));
+            let measured = self.measure(&mut network, &clock, &is_over);
+            is_over.store(true, Relaxed);
+            pilot.map_or(Ok(()), |pilot| {
+                pilot.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })?;
+            measured
+        })
+    }
+
+    /// Sets the flag when the sources stop.
+    fn measure(&self, network: &mut Network, clock: &Clock, is_over: &AtomicBool) -> Result<Measured> {
         network.ask(&json!({ "mode": if self.compare { "outputs" } else { "" } }))?;
         network.ask(&json!({ "pace": true }))?;
         clock.sleep(self.seconds.0)?;
         if self.outage > 0.0 {
-            self.take_the_cloud_down(&mut network, &clock)?;
+            self.take_the_cloud_down(network, clock)?;
         }
         let started = Instant::now();
         let first = network.carried();
         let before = network.ask(&json!({}))?;
-        clock.sleep(self.seconds.1)?;
+        self.wait(network, clock)?;
+        is_over.store(true, Relaxed);
         let seconds = started.elapsed().as_secs_f64();
         let last = network.carried();
         let after = network.ask(&json!({ "pace": false }))?;
@@ -84,7 +109,7 @@ impl Trial<'_> {
             before.iter().zip(&after).map(|(a, b)| (count(b) - count(a)) / (b.time - a.time)).sum()
         };
         let [payload, wire] = [0, 1].map(|count| (last[count] - first[count]) / seconds);
-        let compared = self.compare.then(|| compare(self, &mut network, &clock)).transpose()?;
+        let compared = self.compare.then(|| compare(self, network, clock)).transpose()?;
         let (comparison, differences) = compared.unzip();
         Ok(Measured {
             fed: rate(|reading| reading.fed_bytes),
@@ -95,6 +120,19 @@ impl Trial<'_> {
             differences: differences.unwrap_or_default(),
             errors: network.errors(),
         })
+    }
+
+    fn wait(&self, network: &mut Network, clock: &Clock) -> Result<()> {
+        if self.pilot.is_none() {
+            return clock.sleep(self.seconds.1);
+        }
+        // The cloud is the first host.
+        let first_site = network.engines.iter().position(|&(host, _)| host == 1).unwrap_or(0);
+        for load in [1.0, SURGE, 1.0] {
+            network.engines[first_site].1.ask(json!({ "load": load }))?;
+            clock.sleep(self.seconds.1 / 3.0)?;
+        }
+        Ok(())
     }
 
     fn take_the_cloud_down(&self, network: &mut Network, clock: &Clock) -> Result<()> {

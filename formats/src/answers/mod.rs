@@ -22,6 +22,7 @@ mod testbed;
 mod throughput;
 mod upgrade;
 mod verify;
+mod watch;
 
 pub use caps::CapsAnswer;
 pub use changes::write_changes;
@@ -35,3 +36,4 @@ pub use testbed::{Difference, Outputs, TestbedAnswer};
 pub use throughput::{PredictAnswer, SizeAnswer};
 pub use upgrade::UpgradeAnswer;
 pub use verify::VerifyAnswer;
+pub use watch::WatchEvent;

@@ -5,6 +5,7 @@
 
 mod gaps;
 mod headings;
+mod instant;
 mod long;
 mod options;
 mod peaks;
@@ -21,6 +22,7 @@ use std::path::Path;
 
 use fogcut_solver::Problem;
 
+pub use self::instant::Snapshot;
 pub use self::options::{AmbiguousUnits, Fill, TraceOptions};
 use self::readings::Steps;
 use self::series::Matcher;

@@ -29,11 +29,11 @@ struct Data {
 
 /// A series, with a time in seconds and a value in text for each sample.
 #[derive(Deserialize)]
-struct Samples {
-    metric: BTreeMap<String, String>,
+pub(super) struct Samples {
+    pub metric: BTreeMap<String, String>,
     #[serde(default)]
     values: Vec<(f64, Box<str>)>,
-    value: Option<(f64, Box<str>)>,
+    pub value: Option<(f64, Box<str>)>,
 }
 
 pub(super) fn read(
@@ -55,7 +55,7 @@ pub(super) fn read(
 }
 
 /// The series, and the server's warnings.
-fn parse(text: &Text) -> Result<(Vec<Samples>, Vec<String>), Error> {
+pub(super) fn parse(text: &Text) -> Result<(Vec<Samples>, Vec<String>), Error> {
     if text.text.trim_start().starts_with('[') {
         return Ok((text.parse()?, Vec::new()));
     }

@@ -26,6 +26,7 @@ class Feeds {
     this.order = [];
     this.bytes = 0;
     this.isPacing = false;
+    this.load = 1;
   }
 
   /**
@@ -56,9 +57,13 @@ class Feeds {
 
   /** @param {Feed} feed Sends at its rate, or as fast as the engine takes them if that is less. */
   async keepPace(feed) {
-    const started = now();
+    let last = now();
+    let due = feed.bytes;
     while (this.isPacing && feed.rate > 0 && feed.samples.length > 0) {
-      if (feed.bytes <= feed.rate * (now() - started)) {
+      const time = now();
+      due += feed.rate * this.load * (time - last);
+      last = time;
+      if (feed.bytes <= due) {
         this.order.push(feed.node.id);
         await this.sendNext(feed);
       } else {
