@@ -131,6 +131,9 @@ fn news_of(event: Result<Event, ConnectionError>) -> Option<News> {
         })),
         Ok(_) => None,
         Err(error @ ConnectionError::ConnectionRefused(_)) => Some(News::Refused(error.to_string())),
+        Err(error) if error.to_string().contains("UnsupportedCertVersion") => Some(News::Ended(
+            "the controller's cert_file or the broker's certificate is of X.509 version 1; issue it again as version 3".into(),
+        )),
         Err(error) => Some(News::Ended(error.to_string())),
     }
 }

@@ -64,30 +64,56 @@ pub(crate) fn decide(
     let problem =
         without_held(fleet, current, standings, policy.headroom)?.with_previous(previous, move_cost)?;
     let staying = check(&problem, &in_place)?;
+
+    let mut attempt = |problem: &Problem| {
+        let cuts = best_cuts(problem, &in_place, fleet, current, standings, policy)?;
+        let after = check(&today, &Plan::new(fleet.cuts.clone(), cuts.iter().copied())?)?;
+        Ok::<_, Error>((cuts, after.violations))
+    };
+    let (mut cuts, mut broken) = attempt(&problem)?;
+    // To the solver a held site is idle, and will take any cut. If its own then breaks the cap, that is set aside for it.
+    let held = (0..current.len()).filter(|&site| standings[site] == Standing::Held);
+    let reserved = held.map(|site| current[site]).collect::<HashSet<_>>().len();
+    if let Some(cap) = problem.max_cuts().filter(|_| reserved > 0 && !broken.is_empty()) {
+        let second = attempt(&problem.into_builder().max_cuts(cap.saturating_sub(reserved).max(1)).build()?)?;
+        if second.1.len() < broken.len() {
+            (cuts, broken) = second;
+        }
+    }
+    Ok(Decision {
+        before,
+        broken: broken.iter().map(|violation| violation.describe(&today)).collect(),
+        cuts,
+        unfit: staying.violations.iter().filter_map(|violation| violation.unfit_site()).collect(),
+        was_over_a_budget: staying.violations.iter().any(|violation| violation.is_over_a_budget()),
+    })
+}
+
+/// Each site's cut in the best plan that is found, which may be the one `in_place`.
+fn best_cuts(
+    problem: &Problem,
+    in_place: &Plan,
+    fleet: &mut Fleet,
+    current: &[usize],
+    standings: &[Standing],
+    policy: &Policy,
+) -> Result<Vec<usize>, Error> {
+    let staying = check(problem, in_place)?;
     let mut settings = policy.search.clone();
     settings.relax = true;
     settings.relax_sites = true;
-    let solution = solve(&problem, &settings)?.solution;
+    let solution = solve(problem, &settings)?.solution;
     // A search that ran out of time may have found nothing better than what runs.
     let is_better = |value: f64| !staying.violations.is_empty() || value < staying.figures.objective_value;
-    let plan = solution
-        .filter(|found| is_better(found.figures.objective_value))
-        .map_or(in_place, |found| found.plan);
+    let found = solution.filter(|found| is_better(found.figures.objective_value));
+    let plan = found.as_ref().map_or(in_place, |found| &found.plan);
 
     let indices: Vec<usize> = plan.cuts().iter().map(|cut| fleet.index_of(cut)).collect();
     let cut_of = |site: usize| match standings[site] {
         Standing::Held => current[site],
         Standing::Free | Standing::New => indices[plan.choices()[site] as usize],
     };
-    let cuts: Vec<usize> = (0..current.len()).map(cut_of).collect();
-    let after = check(&today, &Plan::new(fleet.cuts.clone(), cuts.iter().copied())?)?;
-    Ok(Decision {
-        before,
-        broken: after.violations.iter().map(|violation| violation.describe(&today)).collect(),
-        cuts,
-        unfit: staying.violations.iter().filter_map(|violation| violation.unfit_site()).collect(),
-        was_over_a_budget: staying.violations.iter().any(|violation| violation.is_over_a_budget()),
-    })
+    Ok((0..current.len()).map(cut_of).collect())
 }
 
 /// The problem in which the held sites read nothing, and each link has what they leave of it.

@@ -156,3 +156,24 @@ fn a_new_controller_counts_a_plan_that_an_earlier_one_left_under_way() {
     let first = rig.round([Some(60.0), Some(60.0)]);
     assert_eq!(plans(&first), ["a []", r#"b ["filter"]"#]);
 }
+
+#[test]
+fn a_silent_sites_cut_counts_toward_a_cap() {
+    let keeps = |name: &str, input: &str, part: f64| Operator::new(name, [input]).selectivity(part).cost(1.0);
+    let operators = [keeps("half", "in", 0.5), keeps("tenth", "half", 0.2)];
+    let application =
+        Application::new([Source::new("in")], operators, [Sink::new("out", ["tenth"])]).unwrap();
+    let sites =
+        Sites::from_list(["a", "b", "silent"].map(|name| Site::new(name, 1.0).capacity(1e4))).unwrap();
+    let builder = Problem::builder(application, sites).objective(Objective::Compute);
+    let problem = builder.bandwidth(100.0).max_cuts(2).build().unwrap();
+    let now = Instant::now();
+    let mut rig = Rig { controller: Controller::new(problem, Policy::every(INTERVAL), now).unwrap(), now };
+    for site in ["a", "b", "silent"] {
+        rig.hear(&format!("{site}/status"), r#"{"version": 1, "fog": []}"#);
+    }
+    // It would be cheaper for `b` to stop at "half", but that makes three cuts.
+    let output = rig.round([Some(300.0), Some(100.0)]);
+    assert_eq!(plans(&output), [r#"a ["half","tenth"]"#, r#"b ["half","tenth"]"#]);
+    assert_eq!(texts(&output, "alarm"), "");
+}
