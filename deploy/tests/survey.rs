@@ -130,6 +130,15 @@ fn a_functions_code_is_read_by_its_scopes() {
             "class A { b() { return this.c } }; return { payload: [1].map(Number), at: new Date(msg.at), is: msg.at instanceof Date };",
             FREE,
         ),
+        ("const { cos, PI } = Math; return { payload: cos(PI), tab: env.get('NR_FLOW_NAME') };", FREE),
+        ("if (!msg.url) throw new Error('no'); return { payload: new URL(msg.url).pathname };", FREE),
+        ("msg.payload = [new Float32Array(2), new Map(), [1].map(n => n), msg.req]; return msg;", FREE),
+        ("msg.payload = new URL(msg.url); return msg;", "an object with methods"),
+        ("class A { get b() { return 1 } }; return { payload: new A() };", "an object with methods"),
+        ("const e = new Error('no'); e.code = 7; return { e };", "an object with methods"),
+        ("return { payload: { get b() { return 1 } } };", "an object with methods"),
+        ("msg.scale = n => 2 * n; return msg;", "an object with methods"),
+        ("msg.site = env.get('NR_SITE_ID');", "variable \"NR_SITE_ID\""),
         ("return msg.payload > env.get('LIMIT') ? msg : null;", FREE),
         ("total = (typeof total === 'undefined' ? 0 : total) + 1;", "keeps state"),
         ("if (msg.reset) last = 0; return { payload: last };", "keeps state"),
@@ -281,4 +290,40 @@ fn a_unit_is_one_operator_and_a_stream_is_sent_once() {
     assert_eq!((unit.send_once, unit.max_cores), (false, Some(1.0)));
     assert!(import("link-one-sided").send_once);
     assert_eq!(import("debug-off").application.sinks().len(), 1);
+}
+
+#[test]
+fn a_node_that_reads_a_request_stays_with_its_endpoint() {
+    for (node, moved) in [
+        (
+            json!({ "type": "function", "func": "const res = msg.payload; return { res };" }),
+            "it:either out:cloud",
+        ),
+        (json!({ "type": "function", "func": "return { payload: msg.req?.params.device };" }), ""),
+        (json!({ "type": "function", "func": "const { req } = msg; return { payload: req.ip };" }), ""),
+        (json!({ "type": "template", "template": "{{req.query.unit}}" }), ""),
+    ] {
+        let mut flow = around(node, json!([]));
+        flow[1]["type"] = "http in".into();
+        assert_eq!(elsewhere(&survey_of(&flow, json!({})).unwrap(), "site"), moved, "{flow}");
+    }
+}
+
+#[test]
+fn what_a_split_changes_around_a_central_flow_is_said() {
+    let rule = json!({ "t": "set", "p": "at", "to": "$toMillis(payload)", "tot": "jsonata" });
+    let mut flow = around(
+        json!({ "type": "change", "rules": [rule] }),
+        json!([{ "id": "b", "type": "mqtt-broker", "broker": "hub.example.com" }]),
+    );
+    for (node, kind) in [(1, "mqtt in"), (3, "mqtt out")] {
+        flow[node]["type"] = kind.into();
+        flow[node]["broker"] = "b".into();
+        flow[node]["topic"] = kind.into();
+    }
+    let supplies = survey_of(&flow, json!({ "runs_on": "central" })).unwrap().supplies().concat();
+    assert!(
+        supplies.contains("still publish to the central broker") && supplies.contains("time zone"),
+        "{supplies}"
+    );
 }

@@ -7,10 +7,10 @@
 
 const net = require("node:net");
 const path = require("node:path");
-const { deserialize } = require("node:v8");
 const { RED, packets, reportOnce } = require("./engine.js");
 const { Journal } = require("./journal.js");
 const origin = require("./origin.js");
+const { unpack } = require("./packing.js");
 const { Passage } = require("./passage.js");
 const { Pieces } = require("./pieces.js");
 const { Seen } = require("./seen.js");
@@ -65,6 +65,8 @@ class Inbox {
     /** @type {Map<string, string>} Each sender's last run and epoch. */
     this.epochs = new Map();
     this.isConnected = false;
+    /** How many packets it has taken. */
+    this.taken = 0;
     origin.follow();
     RED.events.once("flows:started", () => void this.replay().then(() => this.listen(port)));
   }
@@ -131,6 +133,7 @@ class Inbox {
       // After a change of cut, a message may enter further down the flow than those before it.
       if (this.startsAnEpoch(packet.topic)) return this.passage.whenPassed(() => this.drain());
       this.queue.shift();
+      this.taken++;
       this.take(packet);
       this.passage.whenPassed(() => {
         this.held.sync();
@@ -174,7 +177,7 @@ class Inbox {
     const pieces = count > 1 && new Pieces(path.join(this.folder, "pieces"), `${sender}/${run}/${number}`);
     const whole = pieces ? pieces.add(index, count, payload) : payload;
     if (!whole) return;
-    const msg = deserialize(whole);
+    const msg = unpack(whole);
     if (typeof msg !== "object" || msg === null) throw new Error("they are not messages");
     msg._msgid ??= RED.util.generateId();
     if (number !== undefined) this.seen.add(sender, run, number);

@@ -1,7 +1,7 @@
 // Measures what each source of a site sends.
 "use strict";
 
-const { pack } = require("./outbox.js");
+const { pack } = require("./packing.js");
 
 /** Packing a message to learn its size takes time. So past the first few of an interval, only some are packed. */
 const ALWAYS_SIZED = 32;

@@ -3,9 +3,9 @@
 
 const { randomBytes } = require("node:crypto");
 const { EventEmitter } = require("node:events");
-const { serialize } = require("node:v8");
-const { RED, mqtt, reportOnce } = require("./engine.js");
+const { RED, mqtt } = require("./engine.js");
 const { Journal } = require("./journal.js");
+const { pack } = require("./packing.js");
 
 /** @typedef {import("./engine.js").Message} Message */
 /** @typedef {import("./journal.js").Packet} Packet */
@@ -19,26 +19,6 @@ const PATIENCE_MS = 5000;
 const MARKER = "fogcut/host/+/+";
 /** In a topic that waits here, this stands for the host's lane, which the marker gives. */
 const OWN_LANE = "/+/";
-
-/**
- * V8's serialiser keeps buffers, dates, maps and big integers as they are.
- * @param {Message} msg
- */
-function pack(msg) {
-  try {
-    return serialize(msg);
-  } catch {
-    const canCross = (/** @type {[string, unknown]} */ [key, value]) => {
-      try {
-        return Boolean(serialize(value));
-      } catch {
-        reportOnce(`msg.${key} holds a function or a connection, so messages leave this host without it`);
-        return false;
-      }
-    };
-    return serialize(Object.fromEntries(Object.entries(msg).filter(canCross)));
-  }
-}
 
 class Outbox {
   /**
@@ -77,6 +57,8 @@ class Outbox {
 
   connect() {
     const client = mqtt.connect({ ...this.broker, protocol: "mqtt", reconnectPeriod: 0, keepalive: 0 });
+    // TCP would otherwise hold a small message back until the last one is acknowledged, which can take 40 ms.
+    /** @type {import("node:net").Socket} */ (client.stream).setNoDelay(true);
     client.on("connect", () => client.subscribe(MARKER));
     client.once("message", (topic) => {
       this.client = client;
@@ -140,4 +122,4 @@ class Outbox {
   }
 }
 
-module.exports = { Outbox, pack };
+module.exports = { Outbox };

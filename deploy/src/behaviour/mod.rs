@@ -18,6 +18,19 @@ use crate::flow::{is_drawn, items, text};
 
 /// The stack would not hold a chain of thousands of subflows, and one may hold itself.
 const DEEPEST_SUBFLOW: usize = 50;
+/// Node-RED defines these variables from a node's own place in the flow.
+const BUILT_IN: [&str; 10] = [
+    "NR_NODE_ID",
+    "NR_NODE_NAME",
+    "NR_NODE_PATH",
+    "NR_GROUP_ID",
+    "NR_GROUP_NAME",
+    "NR_FLOW_ID",
+    "NR_FLOW_NAME",
+    "NR_SUBFLOW_ID",
+    "NR_SUBFLOW_NAME",
+    "NR_SUBFLOW_PATH",
+];
 
 /// A reason for a node to stay where it runs today. The weightiest come first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,6 +134,10 @@ pub(crate) struct Behaviour {
     pub reads_site: bool,
     /// It may read a date from text, which is in its host's time zone unless it names one.
     pub parses_dates: bool,
+    /// It may use `msg.req` or `msg.res`, which hold a connection.
+    pub reads_request: bool,
+    /// It may put into its message an object that packing would change.
+    pub makes_objects: bool,
 }
 
 impl Behaviour {
@@ -141,8 +158,7 @@ impl Behaviour {
 
     fn reads_variable(&mut self, name: Option<&str>) {
         match name {
-            // Node-RED defines these from the node's own place in the flow.
-            Some(name) if name.starts_with("NR_") => {}
+            Some(name) if BUILT_IN.contains(&name) => {}
             Some(name) => _ = self.variables.insert(name.to_owned()),
             None => self.hold(Hold::Unclear("a variable whose name is worked out".into())),
         }
@@ -158,6 +174,8 @@ impl Behaviour {
         self.logs |= other.logs;
         self.parses_dates |= other.parses_dates;
         self.reads_site |= other.reads_site;
+        self.reads_request |= other.reads_request;
+        self.makes_objects |= other.makes_objects;
     }
 
     /// Looks the variables up in an `env` list. Those that it lacks are left for the next one out.

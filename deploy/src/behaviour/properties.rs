@@ -23,7 +23,7 @@ fn pattern(text: &str) -> Regex {
 /// A call of a JSONata function, with its first argument if that is plain text.
 static JSONATA: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"\$(flowContext|globalContext|env|now|millis|moment|eval)\b(?:\s*\(\s*["']([^"'\\]*)["']\s*[,)])?"#,
+        r#"\$(flowContext|globalContext|env|now|millis|moment|toMillis|eval)\b(?:\s*\(\s*["']([^"'\\]*)["']\s*[,)])?"#,
     )
 });
 /// A tag such as `{{flow[file].limit}}`.
@@ -82,8 +82,15 @@ fn read_whole_variable(text: &str, behaviour: &mut Behaviour) {
     }
 }
 
+/// Whether some text may name `msg.req` or `msg.res`.
+pub(super) fn names_the_request(text: &str) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .any(|word| word == "req" || word == "res")
+}
+
 fn read_text(text: &str, behaviour: &mut Behaviour) {
     behaviour.reads_site |= text.contains(SITE_PROPERTY);
+    behaviour.reads_request |= names_the_request(text);
     if !text.contains(['$', '{']) {
         return;
     }
@@ -94,6 +101,7 @@ fn read_text(text: &str, behaviour: &mut Behaviour) {
             "flowContext" | "flow" => behaviour.uses_context(Scope::Flow, key),
             "globalContext" | "global" => behaviour.uses_context(Scope::Global, key),
             "env" => behaviour.reads_variable(key),
+            "toMillis" => behaviour.parses_dates = true,
             "eval" => behaviour.hold(Hold::Unclear("$eval".into())),
             _ => behaviour.hold(Hold::Clock),
         }

@@ -17,6 +17,7 @@ const MODULES: &[(&str, &str)] = &modules![
     "passage.js",
     "origin.js",
     "outbox.js",
+    "packing.js",
     "pieces.js",
     "seen.js"
 ];

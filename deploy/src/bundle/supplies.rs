@@ -145,7 +145,16 @@ impl Survey {
                 })
             }
         };
-        change.into_iter().collect()
+        let broker = |node: usize| text(&flow.nodes[node], "broker");
+        let copied = self.placed().filter(|&node| self.is_copied(node) && flow.kind(node) == "mqtt in");
+        let left: BTreeSet<&str> = copied.map(broker).collect();
+        let commands = named(&|node| flow.kind(node) == "mqtt out" && left.contains(broker(node))).map(|outputs| {
+            format!(
+                "These still publish to the central broker, and nothing goes back to a site: {outputs}. \
+                 A device that must hear them needs to stay subscribed there, or a bridge of your own for those topics."
+            )
+        });
+        change.into_iter().chain(commands).collect()
     }
 }
 

@@ -44,6 +44,7 @@ pub(super) fn apply(
         // Whatever it did with its messages, it must go on doing once for each.
         behaviour.is_output |= behaviour.holds.iter().any(Hold::reaches_out);
         behaviour.holds.clear();
+        behaviour.makes_objects = false;
     }
     for node in named(flow, "stay", &facts.stay)? {
         behaviours[node].holds.insert(Hold::Asked);

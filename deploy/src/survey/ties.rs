@@ -19,6 +19,7 @@ pub(super) enum Tie {
     Topic,
     Call,
     Watcher,
+    Object,
 }
 
 impl fmt::Display for Tie {
@@ -31,6 +32,7 @@ impl fmt::Display for Tie {
             Self::Topic => "a topic on a local broker",
             Self::Call => "a link call",
             Self::Watcher => "a catch, status or complete node",
+            Self::Object => "an object with methods, which a message cannot take to another host",
         })
     }
 }
@@ -58,6 +60,7 @@ pub(super) fn find(flow: &Flow, behaviours: &[Behaviour], harmless: &[usize], ho
     finder.topics();
     finder.calls();
     finder.watchers(&harmless.iter().copied().collect());
+    finder.objects();
     finder.links
 }
 
@@ -131,9 +134,12 @@ impl<'a> Finder<'a> {
         self.tie(Tie::Dashboard, self.working().filter(|&node| is_dashboard(&flow.nodes[node])));
     }
 
-    /// A reply goes down the connection of a request that is wired to it, however distantly.
+    /// A reply goes down the connection of a request that is wired to it, however distantly. Only the request's
+    /// own host can read it, too.
     fn replies(&mut self) {
         let flow = self.flow;
+        let has_a_request = flow.downstream(self.working().filter(|&node| flow.kind(node) == "http in"));
+        let behaviours = self.behaviours;
         let wired = units::connected(
             flow,
             self.working().flat_map(|from| flow.readers(from).map(move |to| (from, to))),
@@ -142,12 +148,23 @@ impl<'a> Finder<'a> {
             "http in" | "http response" => Some("http"),
             "tcp in" => Some("tcp"),
             "tcp out" if flow.nodes[node]["beserver"] == "reply" => Some("tcp"),
+            _ if has_a_request[node] && behaviours[node].reads_request => Some("http"),
             _ => None,
         };
         self.tie_by(
             Tie::Reply,
             self.working().filter_map(|node| Some(((protocol(node)?, wired[node]), node))),
         );
+    }
+
+    /// Any node that such an object's message reaches may use it.
+    fn objects(&mut self) {
+        let flow = self.flow;
+        let may_have_one =
+            flow.downstream(self.working().filter(|&node| self.behaviours[node].makes_objects));
+        for node in self.working().filter(|&node| may_have_one[node]) {
+            self.tie(Tie::Object, [node].into_iter().chain(flow.readers(node)));
+        }
     }
 
     /// Nodes with one configuration node share its socket or its device, unless it is known to be only settings.

@@ -4,6 +4,7 @@
 //! not known to be harmless holds the node. This guards against mistakes, and not against code that hides what it does.
 
 mod names;
+mod objects;
 
 use std::collections::HashSet;
 
@@ -11,7 +12,7 @@ use names::Syntax;
 use serde_json::Value;
 use tree_sitter::{Node, Parser};
 
-use super::properties::SITE_PROPERTY;
+use super::properties::{SITE_PROPERTY, names_the_request};
 use super::{Behaviour, Callee, Hold, Scope};
 use crate::flow::{items, text};
 
@@ -70,6 +71,8 @@ const LIBRARIES: [&str; 49] = [
     "RED",
     "promisify",
 ];
+/// The kinds of syntax that can name a property.
+const KEYS: [&str; 3] = ["property_identifier", "shorthand_property_identifier_pattern", "string_fragment"];
 const TIMERS: [&str; 4] = ["setTimeout", "setInterval", "clearTimeout", "clearInterval"];
 const LOGGERS: [&str; 5] = ["log", "warn", "error", "debug", "trace"];
 const OWN_MEMBERS: [&str; 7] = ["send", "done", "status", "id", "name", "path", "outputCount"];
@@ -127,6 +130,10 @@ impl<'a> Script<'a> {
         let mut waits = false;
         for item in 0..self.syntax.items.len() {
             let text = self.syntax.text(self.syntax.items[item].node);
+            self.behaviour.makes_objects |= self.syntax.makes_an_object(item);
+            if KEYS.contains(&self.syntax.kind(item)) {
+                self.behaviour.reads_request |= names_the_request(text);
+            }
             match self.syntax.kind(item) {
                 "this" if !self.is_in_a_method(item) => self.behaviour.hold(Hold::State),
                 "with_statement" | "import" => self.unclear(self.syntax.kind(item)),
@@ -231,7 +238,11 @@ impl<'a> Script<'a> {
             name if TIMERS.contains(&name) => self.behaviour.hold(Hold::State),
             name if VALUES.contains(&name) => self.behaviour.logs |= name == "console",
             name if LIBRARIES.contains(&name) => {
-                let is_renamed = self.syntax.fills(item, "value", "variable_declarator")
+                let declared = self.syntax.items[self.syntax.parent(item)].node.child_by_field_name("name");
+                // Math holds only functions and numbers, so taking those out of it leaves no way back to it.
+                let is_taken_apart =
+                    name == "Math" && declared.is_some_and(|names| names.kind() == "object_pattern");
+                let is_renamed = (self.syntax.fills(item, "value", "variable_declarator") && !is_taken_apart)
                     || self.syntax.fills(item, "right", "assignment_expression");
                 if self.is_assigned(item) || is_renamed {
                     self.behaviour.hold(Hold::State);
