@@ -86,6 +86,10 @@ class Problem:
         }
         senders = {name: [sender for sender, _ in edges] for name, edges in self.inputs.items()}
         self.order = list(TopologicalSorter(senders).static_order())
+        self.size: dict[str, Fraction] = {}
+        for name in self.order:
+            inherited = max(map(self.size.__getitem__, senders[name]), default=figure(file, "message_size"))
+            self.size[name] = figure(self.nodes[name], "message_size", inherited)
         self.sources = frozenset(source["name"] for source in file["sources"])
         self.always_at_site = self.sources | {sink["name"] for sink in file["sinks"] if sink.get("local")}
         self.mean_delay = Fraction(sum(figure(s, "delay") for s in file["sites"]), len(file["sites"]))
@@ -145,11 +149,15 @@ class Problem:
             members = [node for name, node in busy.items() if name in cut]
             if not all(set(node.get("needs", [])) <= set(site.get("has", [])) for node in members):
                 continue
-            traffic = self.traffic(cut, emitted)
+            sent = self.sent(cut, emitted)
+            traffic = Fraction(sum(sent.values()))
             memory = Fraction(sum(windows.get(name, 0) for name in cut))
             footprints = sum(figure(node, "footprint") for node in members)
             cpu = Fraction(sum(cores.get(name, 0) for name in cut))
             cpu += traffic / figure(file, "send_speed") if "send_speed" in file else 0
+            for sender, rate in sent.items():
+                if send_time := figure(self.nodes[sender], "send_time"):
+                    cpu += rate / self.size[sender] * send_time
             # Each has today's use, the use with headroom, and the limit.
             resources = []
             if file.get("resource") != "cpu":
@@ -168,7 +176,8 @@ class Problem:
             moves = int(self.previous.get(site["name"], cut) != cut)
             yield self.cost(site, fullness, traffic, cpu, in_cloud) + moves * self.move_cost, traffic, moves
 
-    def traffic(self, cut: Cut, emitted: dict[str, Fraction]) -> Fraction:
+    def sent(self, cut: Cut, emitted: dict[str, Fraction]) -> dict[str, Fraction]:
+        """What each node at the site puts on the link."""
         at_site = cut | self.always_at_site
         shares = dict.fromkeys(at_site, Fraction(0))
         for reader in self.nodes.keys() - at_site:
@@ -177,7 +186,7 @@ class Problem:
                     shares[sender] += share
         if self.file.get("send_once"):
             shares = {sender: min(share, Fraction(1)) for sender, share in shares.items()}
-        return Fraction(sum(emitted[sender] * share for sender, share in shares.items()))
+        return {sender: emitted[sender] * share for sender, share in shares.items()}
 
     def is_late(
         self,
@@ -196,13 +205,9 @@ class Problem:
         spare_speed = figure(site, "relative_speed", 1) - cpu / cores if cores else 0
         spare_uplink = figure(site, "uplink") - traffic
         ready: dict[str, Fraction | float] = {}
-        size: dict[str, Fraction] = {}
+        size = self.size
         for name in self.order:
             node = self.nodes[name]
-            inherited = (size[sender] for sender, _ in self.inputs[name])
-            size[name] = figure(
-                node, "message_size", max(inherited, default=figure(self.file, "message_size"))
-            )
             ready[name] = 0
             for sender, share in self.inputs[name]:
                 time = ready[sender]
@@ -214,6 +219,8 @@ class Problem:
                     time += size[sender] / figure(node, "speed")
                 elif "speed" in node:
                     time += size[sender] / figure(node, "speed") / spare_speed if spare_speed > 0 else inf
+                if name in deadlines:
+                    time += figure(self.file, "engine_delay")
                 if emitted[sender] * share > 0:
                     ready[name] = max(ready[name], time)
         return any(ready[sink] > limit * (1 + tolerance) for sink, limit in deadlines.items())

@@ -30,6 +30,8 @@ pub struct Model<'a> {
     pub counts_cpu: bool,
     /// The bytes a second that one core can send.
     pub send_speed: Option<f64>,
+    /// What every response time is longer by.
+    pub engine_delay: f64,
     /// Whether a stream that several cloud nodes read crosses the link once.
     pub send_once: bool,
     /// The part by which all rates may rise before a limit breaks.
@@ -55,6 +57,8 @@ pub struct Node {
     pub inputs: Vec<(usize, f64)>,
     /// The bytes in a message that it emits. By default that is the largest of its inputs'.
     pub message_size: Option<f64>,
+    /// The seconds of a core that sending one of those takes, beside the time for its bytes.
+    pub send_time: f64,
 }
 
 /// What a node is.

@@ -118,8 +118,19 @@ fn row(name: String, busy: f64, detail: String, is_full: bool) -> Row {
 
 /// A warning of a key that the model has no use for.
 pub fn unheeded(deployment: &Deployment, model: Model) -> Option<&'static str> {
-    let is_unheeded = model == Model::Paper && deployment.send_speed().is_some();
-    is_unheeded.then_some("send_speed had no effect: the paper's model has no cost for sending")
+    let application = deployment.application();
+    let has_time = |node| application.send_work(node) + application.receive_work(node) > 0.0;
+    let warning = if deployment.receive_speed().is_some()
+        || deployment.send_once()
+        || application.nodes().any(has_time)
+    {
+        Some("the keys for sending and receiving had no effect: the paper's model has no such costs")
+    } else {
+        deployment
+            .send_speed()
+            .and(Some("send_speed had no effect: the paper's model has no cost for sending"))
+    };
+    warning.filter(|_| model == Model::Paper)
 }
 
 /// A warning of data that the model lets through for free, for want of a link.

@@ -13,7 +13,7 @@ use crate::problem::graph::{self, OperatorEntry, SinkEntry, SourceEntry};
 use crate::problem::warnings;
 use crate::text::{Step, Text};
 use crate::value::{Count, LayerName, Name, Rate, Ratio, Time, plain};
-use crate::{Error, FileKind, Warning};
+use crate::{Error, FileKind, Warning, version};
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -40,6 +40,10 @@ struct Shape {
     format: Option<u64>,
     name: Option<Name>,
     send_speed: Option<Rate>,
+    send_time: Option<Time>,
+    receive_speed: Option<Rate>,
+    receive_time: Option<Time>,
+    send_once: Option<bool>,
     machines: Vec<MachineEntry>,
     #[serde(default)]
     links: Vec<LinkEntry>,
@@ -94,7 +98,12 @@ impl DeploymentFile {
                 false => error,
             }
         })?;
-        let application = graph::application(&file.sources, &file.operators, &file.sinks, None)
+        let defaults = graph::Defaults {
+            message_size: None,
+            send_time: file.send_time,
+            receive_time: file.receive_time,
+        };
+        let application = graph::application(&file.sources, &file.operators, &file.sinks, defaults)
             .map_err(|fault| text.locate(&fault))?;
         let index_of: hashbrown::HashMap<&str, usize> = file
             .machines
@@ -133,6 +142,8 @@ impl DeploymentFile {
         let mut deployment = Deployment::new(application, file.machines.iter().map(machine), links)
             .map_err(|fault| text.locate(&fault))?;
         deployment.set_send_speed(plain(file.send_speed));
+        deployment.set_receive_speed(plain(file.receive_speed));
+        deployment.set_send_once(file.send_once.unwrap_or(false));
 
         let on = |list, index, on: &Option<Vec<Name>>| {
             machines_in(list, index, "on", on.as_deref().unwrap_or_default())
@@ -207,10 +218,19 @@ impl DeploymentFile {
             bandwidth: Rate(link.bandwidth),
             delay: (link.delay > 0.0).then_some(Time(link.delay)),
         };
+        let has_new_key = deployment.receive_speed().is_some() || deployment.send_once();
         Ok(Shape {
-            format: Some(graph::oldest_format(&sources, &operators, &sinks)),
+            format: Some(if has_new_key {
+                version::SECOND
+            } else {
+                graph::oldest_format(&sources, &operators, &sinks)
+            }),
             name: self.name.as_deref().map(Into::into),
             send_speed: deployment.send_speed().map(Rate),
+            send_time: None,
+            receive_speed: deployment.receive_speed().map(Rate),
+            receive_time: None,
+            send_once: deployment.send_once().then_some(true),
             machines: deployment.machines().iter().map(machine).collect(),
             links: deployment.links().iter().map(link).collect(),
             sources,

@@ -52,6 +52,7 @@ fn application(input: &mut Unstructured) -> Result<Option<Application>> {
             .footprint(figure(input)?)
             .needs(tags(input)?);
         operator.message_size = maybe(input)?;
+        operator.send_time = maybe(input)?.unwrap_or(0.0);
         operators.push(operator);
         names.push(format!("o{index}"));
     }
@@ -103,6 +104,7 @@ fn problem(input: &mut Unstructured) -> Result<Option<Problem>> {
         .objective(*input.choose(Objective::ALL)?)
         .resource(*input.choose(Resource::ALL)?)
         .send_speed(maybe(input)?)
+        .engine_delay(maybe(input)?.unwrap_or(0.0))
         .send_once(input.arbitrary()?)
         .headroom(*input.choose(&[0.0, 0.25])?)
         .money(prices);

@@ -23,6 +23,15 @@ struct Use {
     cpu: f64,
     cloud_cpu: f64,
     traffic: f64,
+    /// The cores that the `send_time` of that traffic takes.
+    sending: f64,
+}
+
+impl Use {
+    fn send(&mut self, application: &Application, sender: NodeId, traffic: f64) {
+        self.traffic += traffic;
+        self.sending += traffic * application.send_work(sender);
+    }
 }
 
 /// A sender that puts either its whole output on the link, or its cloud readers' shares if those are less.
@@ -120,17 +129,17 @@ impl Operators {
                 footprint: if load > 0.0 { figures.footprint } else { 0.0 },
                 cpu: cores(operator),
                 cloud_cpu: -cores(operator),
-                traffic: 0.0,
+                ..Use::default()
             }
         };
         let mut uses: Vec<Use> = self.candidates.iter().map(own_use).collect();
         let mut base =
             Use { cloud_cpu: (0..application.operators().len()).map(cores).sum(), ..Use::default() };
         for edge in &self.plain_edges {
-            self.column_of(edge.from).map_or(&mut base, |sender| &mut uses[sender]).traffic +=
-                flows.carried(edge);
+            let sender = self.column_of(edge.from).map_or(&mut base, |sender| &mut uses[sender]);
+            sender.send(application, edge.from, flows.carried(edge));
             if let Some(reader) = self.column_of(edge.to) {
-                uses[reader].traffic -= flows.carried(edge);
+                uses[reader].send(application, edge.from, -flows.carried(edge));
             }
         }
         (base, uses)
@@ -147,7 +156,9 @@ impl Operators {
     ) {
         let mut add_column = |variable: Variable, traffic: f64| {
             block.columns.push(Column::new(variable));
-            uses.push(Use { traffic, ..Use::default() });
+            let mut used = Use::default();
+            used.send(application, fan_out.sender, traffic);
+            uses.push(used);
             block.columns.len() - 1
         };
         let whole =
@@ -209,7 +220,7 @@ fn is_too_large(problem: &Problem, site: usize, used: &Use) -> bool {
 fn price_and_limit(problem: &Problem, block: &mut Block, base: Use, uses: &[Use]) {
     let site = block.site;
     let prices = problem.site_prices(site);
-    let cpu = |used: &Use| used.cpu + problem.send_demand(Resource::Cpu) * used.traffic;
+    let cpu = |used: &Use| used.cpu + used.sending + problem.send_demand(Resource::Cpu) * used.traffic;
     let cost = |used: &Use| {
         prices.memory * (used.windows + used.footprint)
             + prices.cpu * cpu(used)

@@ -160,8 +160,14 @@ impl<'a> Charges<'a> {
 
     /// Adds an edge that is the last one at the site, and sends that share of its sender's stream.
     pub(super) fn add_last_edge(&self, edge: usize, share: Interval, profile: &mut Profile) {
+        let sender = self.graph.edges[edge].from;
+        let send_time = self.graph.model.nodes[sender].send_time;
         for (needs, flows) in profile.needs.iter_mut().zip(&self.flows) {
-            needs.traffic += flows.emitted[self.graph.edges[edge].from] * share;
+            let sent = flows.emitted[sender] * share;
+            needs.traffic += sent;
+            if self.needs_cpu && send_time > 0.0 {
+                needs.cpu += sent / exact(self.graph.sizes[sender]) * exact(send_time);
+            }
         }
         for (kind, activity) in self.activities.iter().enumerate() {
             activity.conditions[edge].into_iter().for_each(|condition| profile.require(kind, condition));

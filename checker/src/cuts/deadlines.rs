@@ -33,13 +33,11 @@ pub(super) fn conditions(graph: &Graph, flows: &Flows) -> Vec<Option<Condition>>
     let nodes = &graph.model.nodes;
     let is_busy =
         |&edge: &usize| !(flows.emitted[graph.edges[edge].from] * graph.edges[edge].share).is_zero();
-    let mut sizes = vec![0.0; nodes.len()];
+    let sizes = &graph.sizes;
     let mut work_on_edge = vec![Interval::ZERO; graph.edges.len()];
     // The most work on any path up to and including each node.
     let mut work_so_far = vec![0.0_f64; nodes.len()];
     for &node in &graph.order {
-        let largest_input = nodes[node].inputs.iter().map(|&(from, _)| sizes[from]).fold(0.0, f64::max);
-        sizes[node] = nodes[node].message_size.unwrap_or(largest_input);
         let speed = graph.operator(node).and_then(|operator| operator.speed).unwrap_or(f64::INFINITY);
         for edge in graph.into[node].iter().copied().filter(is_busy) {
             let from = graph.edges[edge].from;
@@ -55,6 +53,9 @@ pub(super) fn conditions(graph: &Graph, flows: &Flows) -> Vec<Option<Condition>>
         let mut is_local = false;
         if let Role::Sink { is_local: local, deadline: Some(deadline) } = nodes[node].role {
             due[node] = tolerated(exact(deadline)).high;
+            if graph.model.engine_delay > 0.0 {
+                due[node] = (due[node] - graph.model.engine_delay).next_up();
+            }
             is_local = local;
         }
         if due[node] == f64::INFINITY {

@@ -18,6 +18,8 @@ pub(crate) struct Graph<'a> {
     /// All nodes, each after those that it reads. The sources are first, and a branch ends before the next begins.
     pub(super) order: Vec<usize>,
     pub(super) sources: Vec<usize>,
+    /// The bytes in each node's messages, or 0 where nothing needs them.
+    pub(super) sizes: Vec<f64>,
 }
 
 /// What each node reads and emits.
@@ -43,7 +45,12 @@ impl<'a> Graph<'a> {
         let sources: Vec<usize> = (0..nodes.len()).filter(is_source).collect();
         let ends = (0..nodes.len()).filter(|&node| out_of[node].is_empty());
         let order = depth_first(nodes, sources.iter().copied().chain(ends));
-        Self { model, edges, into, out_of, order, sources }
+        let mut sizes = vec![0.0; nodes.len()];
+        for &node in &order {
+            let largest_input = nodes[node].inputs.iter().map(|&(from, _)| sizes[from]).fold(0.0, f64::max);
+            sizes[node] = nodes[node].message_size.unwrap_or(largest_input);
+        }
+        Self { model, edges, into, out_of, order, sources, sizes }
     }
 
     pub(super) fn operator(&self, node: usize) -> Option<&'a Operator> {

@@ -12,7 +12,7 @@ pub(crate) struct Needs<T = Interval> {
     pub traffic: T,
     /// Without footprints.
     pub memory: T,
-    /// Without sending.
+    /// With the time for each message that is sent, but without that for its bytes.
     pub cpu: T,
     pub cloud_cpu: T,
 }

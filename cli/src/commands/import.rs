@@ -73,10 +73,10 @@ fn table_path(table: &Path, output: Option<&Path>) -> std::io::Result<String> {
     Ok(folder.and_then(|folder| table.strip_prefix(folder).ok()).unwrap_or(&table).display().to_string())
 }
 
-/// A source's own size would take the place of the one that the user gives.
-fn without_source_sizes(application: &Application) -> Result<Application> {
+/// A source's measured size would otherwise take the place of the one that the user gives.
+fn with_source_sizes(application: &Application, size: f64) -> Result<Application> {
     let mut sources = application.sources().to_vec();
-    sources.iter_mut().for_each(|source| source.message_size = None);
+    sources.iter_mut().for_each(|source| source.message_size = source.message_size.and(Some(size)));
     Ok(Application::new(sources, application.operators().to_vec(), application.sinks().to_vec())?)
 }
 
@@ -102,8 +102,8 @@ impl DraftArgs {
         let Imported { mut draft, message_size, warnings, .. } = imported;
         let mut warnings: Vec<String> = warnings.into_iter().map(|warning| warning.message).collect();
         draft.bandwidth = self.bandwidth;
-        if self.message_size.is_some() {
-            draft.application = without_source_sizes(&draft.application)?;
+        if let Some(size) = self.message_size {
+            draft.application = with_source_sizes(&draft.application, size)?;
         }
         draft.columns = self.table.columns();
         draft.sheet.clone_from(&self.table.sheet);

@@ -79,6 +79,8 @@ fn loads(splitter: &Splitter, plan: &Plan, singles: &BTreeSet<usize>) -> (f64, V
     let application = problem.application();
     let is_single =
         |node: NodeId| splitter.matching.nodes.get(&node).is_some_and(|node| singles.contains(node));
+    // A profile of release 0.1 has both ends' work in its send_speed.
+    let for_each_byte = problem.receive_speed().or(problem.send_speed()).map_or(0.0, f64::recip);
     let mut single = 0.0;
     let mut lanes = vec![0.0; LANES];
     for site in 0..plan.site_count() {
@@ -88,9 +90,12 @@ fn loads(splitter: &Splitter, plan: &Plan, singles: &BTreeSet<usize>) -> (f64, V
         let work = outside.filter_map(|(index, operator)| {
             Some((NodeId::Operator(index), flows.load(index) / operator.speed?))
         });
-        let receiving = application
-            .leaving(cut)
-            .filter_map(|edge| Some((edge.to, flows.carried(edge) / problem.send_speed()?)));
+        let receiving = problem.crossings(cut).map(|(edge, share)| {
+            (
+                edge.to,
+                flows.emitted(edge.from) * share * (for_each_byte + application.receive_work(edge.from)),
+            )
+        });
         for (node, cores) in work.chain(receiving) {
             // The cloud is the first host, so a site's index among the hosts is one more.
             *(if is_single(node) { &mut single } else { &mut lanes[(site + 1) % LANES] }) += cores;

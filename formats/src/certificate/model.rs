@@ -46,6 +46,7 @@ impl<'a> Sites<'a> {
             counts_memory: problem.resource().includes(Resource::Memory),
             counts_cpu: problem.resource().includes(Resource::Cpu),
             send_speed: problem.send_speed(),
+            engine_delay: problem.engine_delay(),
             send_once: problem.send_once(),
             headroom: problem.headroom(),
             previous_cuts: self.previous_cuts.clone(),
@@ -116,16 +117,19 @@ fn nodes(problem: &Problem) -> Vec<Node> {
         }),
         inputs: operator.inputs.iter().map(input).collect(),
         message_size: operator.message_size,
+        send_time: operator.send_time,
     });
     let sources = application.sources().iter().map(|source| Node {
         role: Role::Source { share: source.share },
         inputs: Vec::new(),
         message_size: source.message_size,
+        send_time: source.send_time,
     });
     let sinks = application.sinks().iter().map(|sink| Node {
         role: Role::Sink { is_local: sink.local, deadline: sink.deadline },
         inputs: sink.inputs.iter().map(input).collect(),
         message_size: None,
+        send_time: 0.0,
     });
     operators.chain(sources).chain(sinks).collect()
 }

@@ -51,6 +51,10 @@ pub struct Part {
     pub footprint: Option<f64>,
     /// The mean bytes in a message that it emits.
     pub message_size: Option<f64>,
+    /// The seconds of a core that one of those takes to send, beside the time for its bytes.
+    pub send_time: f64,
+    /// The same, to receive one.
+    pub receive_time: f64,
 }
 
 impl Part {
@@ -145,6 +149,8 @@ impl Sketch {
         let source = |part: &Part| {
             let mut source = Source::new(&part.name);
             source.message_size = part.message_size.map(rounded);
+            source.send_time = rounded(part.send_time);
+            source.receive_time = rounded(part.receive_time);
             source
         };
         let mut sources: Vec<Source> = self.of_role(Role::Source).map(source).collect();
@@ -205,6 +211,8 @@ impl Sketch {
         operator.pinned = part.anchor.is_some();
         operator.footprint = part.footprint.map_or(0.0, rounded);
         operator.message_size = part.message_size.map(rounded);
+        operator.send_time = rounded(part.send_time);
+        operator.receive_time = rounded(part.receive_time);
         let barrier = part.barrier.as_ref().map(|reason| format!("Not replicable: {reason}."));
         operator.note = barrier.or(part.anchor.as_ref().map(|reason| format!("Pinned: {reason}.")));
         operator

@@ -62,10 +62,11 @@ impl Document {
         if let Some((key, cause)) = file.columns.as_ref().and_then(ColumnMap::unknown_key) {
             return Err(text.error_at(&[Step::Key("columns"), Step::Key(key)], cause));
         }
-        // Only a deadline needs the sources' sizes. Without one, the application is just what format 1 made of the file.
-        let has_deadlines = file.sinks.iter().any(|sink| sink.deadline.is_some());
-        let message_size = plain(file.message_size).filter(|_| has_deadlines);
-        let application = graph::application(&file.sources, &file.operators, &file.sinks, message_size);
+        // Where nothing needs the sources' sizes, the application is just what format 1 made of the file.
+        let message_size = file.message_size.filter(|_| file.needs_message_sizes());
+        let defaults =
+            graph::Defaults { message_size, send_time: file.send_time, receive_time: file.receive_time };
+        let application = graph::application(&file.sources, &file.operators, &file.sinks, defaults);
         let application = application.map_err(|fault| text.locate(&fault))?;
         Ok(Self {
             understated_format: warnings::understated_format(&file),
@@ -199,6 +200,8 @@ impl Document {
             .network_weight(plain(file.network_weight).unwrap_or(1.0))
             .resource(self.resource())
             .send_speed(plain(file.send_speed))
+            .receive_speed(plain(file.receive_speed))
+            .engine_delay(plain(file.engine_delay).unwrap_or(0.0))
             .regions(file.regions.iter().flatten().map(RegionEntry::region))
             .max_cuts(overrides.max_cuts.or(file.max_cuts))
             .send_once(file.send_once.unwrap_or(false))

@@ -19,6 +19,10 @@ pub(crate) struct SourceEntry {
     assumed: Option<AssumedShare>,
     /// The size of its messages. The default is the problem's.
     pub message_size: Option<Size>,
+    /// The time of a core that each of its messages takes to send. The default is the file's.
+    send_time: Option<Time>,
+    /// The time of a core that each of its messages takes to receive. The default is the file's.
+    receive_time: Option<Time>,
     /// In a deployment: the machine of each replica.
     pub on: Option<Vec<Name>>,
     /// In a deployment: the rate on each machine.
@@ -85,6 +89,10 @@ pub(crate) struct OperatorEntry {
     pub needs: Option<Vec<Name>>,
     /// The size of the messages that it emits. The default is the largest of its inputs'.
     pub message_size: Option<Size>,
+    /// The time of a core that each of its messages takes to send. The default is the file's.
+    send_time: Option<Time>,
+    /// The time of a core that each of its messages takes to receive. The default is the file's.
+    receive_time: Option<Time>,
     /// Whether each site may run a copy. The default is true.
     pub replicable: Option<bool>,
     /// Whether every site must run it. The default is false.
@@ -147,29 +155,24 @@ pub(crate) fn oldest_format(
     let mut inputs = operator_inputs.chain(sinks.iter().flat_map(|sink| &sink.inputs));
     let has_assumed_share = sources.iter().any(|source| source.assumed.is_some())
         || inputs.any(|input| matches!(input, ShortOr::Long(input) if input.assumed.is_some()));
-    let has_new_key = has_assumed_share || !fleet_keys(sources, operators, sinks).is_empty();
+    let has_new_key = has_assumed_share
+        || has_message_times(sources, operators)
+        || sources.iter().any(|source| source.message_size.is_some())
+        || operators
+            .iter()
+            .any(|each| each.footprint.or(each.message_size).is_some() || each.needs.is_some())
+        || sinks.iter().any(|sink| sink.deadline.is_some());
     if has_new_key { version::SECOND } else { version::FIRST }
 }
 
-/// Those of the keys for unequal fleets that these nodes have.
-pub(crate) fn fleet_keys(
-    sources: &[SourceEntry],
-    operators: &[OperatorEntry],
-    sinks: &[SinkEntry],
-) -> Vec<&'static str> {
-    let sizes = sources.iter().map(|source| source.message_size);
-    let mut sizes = sizes.chain(operators.iter().map(|operator| operator.message_size));
-    let keys = [
-        ("footprint", operators.iter().any(|operator| operator.footprint.is_some())),
-        ("needs", operators.iter().any(|operator| operator.needs.is_some())),
-        ("message_size", sizes.any(|size| size.is_some())),
-        ("deadline", sinks.iter().any(|sink| sink.deadline.is_some())),
-    ];
-    keys.into_iter().filter_map(|(key, is_given)| is_given.then_some(key)).collect()
+/// Whether some node gives a `send_time` or a `receive_time`.
+pub(crate) fn has_message_times(sources: &[SourceEntry], operators: &[OperatorEntry]) -> bool {
+    sources.iter().any(|source| source.send_time.or(source.receive_time).is_some())
+        || operators.iter().any(|operator| operator.send_time.or(operator.receive_time).is_some())
 }
 
 impl OperatorEntry {
-    fn operator(&self) -> Operator {
+    fn operator(&self, defaults: Defaults) -> Operator {
         let mut operator = Operator::new(&self.name.0, inputs(&self.inputs))
             .selectivity(self.selectivity.0)
             .window(plain(self.window).unwrap_or(1.0))
@@ -180,6 +183,8 @@ impl OperatorEntry {
         (operator.cost, operator.speed, operator.note) =
             (plain(self.cost), plain(self.speed), self.note.clone());
         operator.message_size = plain(self.message_size);
+        operator.send_time = time_or(self.send_time, defaults.send_time);
+        operator.receive_time = time_or(self.receive_time, defaults.receive_time);
         if let Some(guess) = &self.assumed {
             let unchanged = [
                 (OperatorFigure::Selectivity, guess.selectivity == Some(self.selectivity)),
@@ -205,6 +210,8 @@ impl OperatorEntry {
             needs: (!operator.needs.is_empty())
                 .then(|| operator.needs.iter().map(|tag| tag.as_str().into()).collect()),
             message_size: operator.message_size.map(Size),
+            send_time: time_unless_zero(operator.send_time),
+            receive_time: time_unless_zero(operator.receive_time),
             replicable: (!operator.replicable).then_some(false),
             pinned: operator.pinned.then_some(true),
             assumed: (!operator.assumed.is_empty()).then(|| Assumed {
@@ -218,17 +225,35 @@ impl OperatorEntry {
     }
 }
 
-/// `message_size` is that of the sources which give none.
+/// The figures of the nodes that give none of their own.
+#[derive(Clone, Copy)]
+pub(crate) struct Defaults {
+    /// Only a source takes it. An operator inherits its inputs'.
+    pub message_size: Option<Size>,
+    pub send_time: Option<Time>,
+    pub receive_time: Option<Time>,
+}
+
+fn time_or(own: Option<Time>, default: Option<Time>) -> f64 {
+    plain(own.or(default)).unwrap_or(0.0)
+}
+
+pub(crate) fn time_unless_zero(seconds: f64) -> Option<Time> {
+    (seconds != 0.0).then_some(Time(seconds))
+}
+
 pub(crate) fn application(
     sources: &[SourceEntry],
     operators: &[OperatorEntry],
     sinks: &[SinkEntry],
-    message_size: Option<f64>,
+    defaults: Defaults,
 ) -> Result<Application, fogcut_solver::Error> {
     let source = |entry: &SourceEntry| {
         let mut source = Source::new(&entry.name.0);
         source.share = plain(entry.share);
-        source.message_size = plain(entry.message_size).or(message_size);
+        source.message_size = plain(entry.message_size.or(defaults.message_size));
+        source.send_time = time_or(entry.send_time, defaults.send_time);
+        source.receive_time = time_or(entry.receive_time, defaults.receive_time);
         source.assumed = AssumedShare::still_stands(entry.assumed.as_ref(), source.share);
         source
     };
@@ -239,7 +264,7 @@ pub(crate) fn application(
     };
     Application::new(
         sources.iter().map(source),
-        operators.iter().map(OperatorEntry::operator),
+        operators.iter().map(|entry| entry.operator(defaults)),
         sinks.iter().map(sink),
     )
 }
@@ -250,6 +275,8 @@ pub(crate) fn entries(application: &Application) -> (Vec<SourceEntry>, Vec<Opera
         share: source.share.map(Ratio),
         assumed: source.share.filter(|_| source.assumed).map(|share| AssumedShare { share: Ratio(share) }),
         message_size: source.message_size.map(Size),
+        send_time: time_unless_zero(source.send_time),
+        receive_time: time_unless_zero(source.receive_time),
         on: None,
         rate: None,
     };

@@ -39,6 +39,14 @@ pub(crate) struct ProblemShape {
     pub resource: Option<ResourceName>,
     /// What one core can send, so that traffic costs CPU too.
     pub send_speed: Option<Rate>,
+    /// The time of a core that each message takes to send, beside that for its bytes. The default is 0.
+    pub send_time: Option<Time>,
+    /// What one core can receive. It sizes the cloud, and changes no plan.
+    pub receive_speed: Option<Rate>,
+    /// The time of a core that each message takes to receive, beside that for its bytes. The default is 0.
+    pub receive_time: Option<Time>,
+    /// What the engines and brokers add to every response time. The default is 0.
+    pub engine_delay: Option<Time>,
     /// Whether a stream that several cloud nodes read crosses a site's link only once. The default is false.
     pub send_once: Option<bool>,
     /// The most cores that the engine can use at a site, such as 1 for Node-RED. The default is all.
@@ -79,6 +87,13 @@ impl ProblemShape {
         self.price_per_gb.or(self.cloud_core_hour).or(self.site_core_hour).is_some()
     }
 
+    /// Whether a deadline or a time for each message needs the size of the sources' messages.
+    pub fn needs_message_sizes(&self) -> bool {
+        self.sinks.iter().any(|sink| sink.deadline.is_some())
+            || self.send_time.or(self.receive_time).is_some()
+            || graph::has_message_times(&self.sources, &self.operators)
+    }
+
     /// The oldest format that has all its keys.
     pub fn oldest_format(&self) -> u64 {
         let is_newer_site = |site: &SiteEntry| {
@@ -90,6 +105,8 @@ impl ProblemShape {
         let has_new_key = self.sheet.is_some()
             || self.send_once.is_some()
             || self.max_cores.is_some()
+            || self.send_time.or(self.receive_time).or(self.engine_delay).is_some()
+            || self.receive_speed.is_some()
             || self.flow.is_some()
             || self.has_prices()
             || self.cuts.is_some()

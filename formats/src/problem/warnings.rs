@@ -73,7 +73,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
         (
             "message_size",
             file.message_size.is_some()
-                && !(loads.counts_messages || loads.sources_count_messages || has_deadlines),
+                && !(loads.counts_messages || loads.sources_count_messages || file.needs_message_sizes()),
             "no column of a site table counts messages",
         ),
         ("[columns]", file.columns.is_some() && !has_table, "the sites are not in a table"),
@@ -82,13 +82,23 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
         ("network_weight", file.network_weight.is_some() && unweighted, &objective),
         ("delay", unweighted && !has_deadlines && !columns.delay.is_empty(), &objective),
         ("the prices", !is_billed && (file.has_prices() || !columns.price_per_gb.is_empty()), &objective),
-        ("an operator's message_size", has_own_sizes && !has_deadlines, "no sink has a deadline"),
+        (
+            "an operator's message_size",
+            has_own_sizes && !file.needs_message_sizes(),
+            "no sink has a deadline",
+        ),
+        (
+            "engine_delay",
+            is_by_hand && file.engine_delay.is_some() && !has_deadlines,
+            "no sink has a deadline",
+        ),
         (
             "a source's share",
             is_by_hand && file.sources.iter().any(|source| source.share.is_some()) && is_all_by_source(),
             "every site has a rate for each source",
         ),
         ("send_speed", no_cpu && file.send_speed.is_some(), without_cpu),
+        ("send_time", no_cpu && file.send_time.is_some(), without_cpu),
         ("speed", no_cpu && file.operators.iter().any(|operator| operator.speed.is_some()), without_cpu),
         ("cores", no_cpu && !columns.cores.is_empty(), without_cpu),
         ("relative_speed", no_cpu && !columns.relative_speed.is_empty(), without_cpu),

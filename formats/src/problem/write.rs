@@ -48,6 +48,10 @@ pub struct Draft {
     pub resource: Resource,
     /// What one core can send.
     pub send_speed: Option<f64>,
+    /// The bytes a second that one core can receive.
+    pub receive_speed: Option<f64>,
+    /// The seconds that the engines and brokers add to every response time.
+    pub engine_delay: f64,
     /// Whether a stream that several cloud nodes read crosses a site's link only once.
     pub send_once: bool,
     /// The most cores that the engine can use at a site.
@@ -85,6 +89,8 @@ impl From<Application> for Draft {
             network_weight: 1.0,
             resource: Resource::Memory,
             send_speed: None,
+            receive_speed: None,
+            engine_delay: 0.0,
             send_once: false,
             max_cores: None,
             prices: Prices::default(),
@@ -113,6 +119,8 @@ impl From<&Problem> for Draft {
             },
             resource: problem.resource(),
             send_speed: problem.send_speed(),
+            receive_speed: problem.receive_speed(),
+            engine_delay: problem.engine_delay(),
             send_once: problem.send_once(),
             max_cores: problem.max_cores(),
             prices: problem.money(),
@@ -212,6 +220,10 @@ impl Draft {
             objective: Some(ObjectiveName(self.objective)),
             resource: (self.resource != Resource::default()).then_some(ResourceName(self.resource)),
             send_speed: self.send_speed.map(Rate),
+            send_time: None,
+            receive_speed: self.receive_speed.map(Rate),
+            receive_time: None,
+            engine_delay: graph::time_unless_zero(self.engine_delay),
             regions: (!self.regions.is_empty()).then(|| self.regions.iter().map(RegionEntry::of).collect()),
             max_cuts: self.max_cuts,
             send_once: self.send_once.then_some(true),

@@ -22,6 +22,40 @@ pub(super) struct Graph<'a> {
     pub sink_inputs: Vec<Vec<Stream>>,
 }
 
+/// The bytes in each operator's messages. A valid problem has every size that it needs.
+pub(super) struct Sizes(Vec<f64>);
+
+impl Sizes {
+    /// The `order` has each operator after those that it reads.
+    pub fn new(graph: &Graph, order: &[usize]) -> Self {
+        let mut sizes = Self(vec![0.0; order.len()]);
+        for &operator in order {
+            let inputs = graph.operator_inputs[operator].iter();
+            let largest = inputs.map(|stream| sizes.of(graph, stream.from)).fold(0.0, f64::max);
+            sizes.0[operator] = graph.application.operators()[operator].message_size.unwrap_or(largest);
+        }
+        sizes
+    }
+
+    pub fn of(&self, graph: &Graph, node: NodeId) -> f64 {
+        match node {
+            NodeId::Source(source) => graph.application.sources()[source].message_size.unwrap_or(0.0),
+            NodeId::Operator(operator) => self.0[operator],
+            NodeId::Sink(_) => 0.0,
+        }
+    }
+
+    /// The cores that a node's `send_time` takes, for each byte a second that it sends.
+    fn send_work(&self, graph: &Graph, node: NodeId) -> f64 {
+        let time = match node {
+            NodeId::Source(source) => graph.application.sources()[source].send_time,
+            NodeId::Operator(operator) => graph.application.operators()[operator].send_time,
+            NodeId::Sink(_) => 0.0,
+        };
+        if time > 0.0 { time / self.of(graph, node) } else { 0.0 }
+    }
+}
+
 fn streams(application: &Application, inputs: &[Input]) -> Vec<Stream> {
     let stream = |input: &Input| {
         let from = application.find(&input.from).expect("a valid application has no unknown input");
@@ -128,6 +162,8 @@ pub(super) struct Needs {
 
 /// How much each operator reads, for each byte of some stream.
 pub(super) struct Loads<'a> {
+    graph: &'a Graph<'a>,
+    sizes: &'a Sizes,
     operators: &'a [Operator],
     /// Each source's part of that stream.
     parts: Vec<f64>,
@@ -135,8 +171,9 @@ pub(super) struct Loads<'a> {
 }
 
 impl<'a> Loads<'a> {
-    pub fn new(graph: &Graph<'a>, order: &[usize], parts: Vec<f64>) -> Self {
-        let mut all = Self { operators: graph.application.operators(), parts, loads: vec![0.0; order.len()] };
+    pub fn new(graph: &'a Graph<'a>, order: &[usize], sizes: &'a Sizes, parts: Vec<f64>) -> Self {
+        let operators = graph.application.operators();
+        let mut all = Self { graph, sizes, operators, parts, loads: vec![0.0; order.len()] };
         for &operator in order {
             all.loads[operator] =
                 graph.operator_inputs[operator].iter().map(|stream| all.carried(stream)).sum();
@@ -164,6 +201,9 @@ impl<'a> Loads<'a> {
             } else {
                 cloud_cpu.add(cores);
             }
+        }
+        for stream in leaving {
+            cpu.add(self.carried(stream) * self.sizes.send_work(self.graph, stream.from));
         }
         let sending = problem.send_speed().map_or(0.0, |speed| speed.recip() * traffic);
         Needs { memory: memory.value(), cpu: cpu.value() + sending, cloud_cpu: cloud_cpu.value(), traffic }

@@ -168,7 +168,7 @@ impl<'a> SiteMeter<'a> {
     ) -> Self {
         let graph = Graph::new(problem.application());
         let timing = Timing::new(&graph);
-        let profiles = profiles(problem, &graph, &timing.order, cuts, &first_sites);
+        let profiles = profiles(problem, &graph, &timing, cuts, &first_sites);
         let rise = 1.0 + headroom;
         let usable = usable_part(headroom);
         let can_bill = problem.has_figures_for_prices();
@@ -283,7 +283,7 @@ impl<'a> SiteMeter<'a> {
         }
         let delay = self.problem.sites().delay.get(site).unwrap_or(0.0);
         let queues = Queues::new(equipment, delay, usage.cpu * rise, usage.traffic * rise);
-        self.activity(site).responses(&self.cuts[choice], &queues)
+        self.activity(site).responses(&self.cuts[choice], &queues, self.problem.engine_delay())
     }
 
     /// Calls `visit` with each limit at a site, and whether it is broken.
@@ -434,16 +434,15 @@ fn first_sites(plan: &Plan) -> Vec<(usize, usize)> {
 fn profiles(
     problem: &Problem,
     graph: &Graph,
-    order: &[usize],
+    timing: &Timing,
     cuts: &[Cut],
     in_use: &[(usize, usize)],
 ) -> Vec<Profile> {
     let application = problem.application();
     let sources = 0..application.sources().len();
-    let shared = Loads::new(graph, order, sources.clone().map(|source| graph.share(source)).collect());
-    let alone = |only: usize| {
-        Loads::new(graph, order, sources.clone().map(|source| f64::from(source == only)).collect())
-    };
+    let loads = |parts: Vec<f64>| Loads::new(graph, &timing.order, &timing.sizes, parts);
+    let shared = loads(sources.clone().map(|source| graph.share(source)).collect());
+    let alone = |only: usize| loads(sources.clone().map(|source| f64::from(source == only)).collect());
     let by_source: Vec<Loads> =
         sources.clone().filter(|_| problem.sites().has_source_rates()).map(alone).collect();
     let is_special = |&operator: &usize| {

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::graph::{Graph, Stream};
+use super::graph::{Graph, Sizes, Stream};
 use super::meter::Equipment;
 use crate::{Cut, NodeId};
 
@@ -24,8 +24,7 @@ pub(super) struct Timing {
     pub order: Vec<usize>,
     /// The sinks that have one, with their deadlines.
     pub deadlines: Vec<(usize, f64)>,
-    /// The bytes in each operator's messages.
-    sizes: Vec<f64>,
+    pub sizes: Sizes,
     /// By a bit for each source that emits. It is empty if the sources are many.
     activities: Vec<OnceLock<Activity>>,
 }
@@ -37,24 +36,8 @@ impl Timing {
         let deadlines = sinks.filter_map(|(index, sink)| Some((index, sink.deadline?))).collect();
         let sources = application.sources().len();
         let activities = vec![OnceLock::new(); if sources <= FEW_SOURCES { 1 << sources } else { 0 }];
-        let sizes = vec![0.0; application.operators().len()];
-        let mut timing = Self { order: Vec::new(), deadlines, sizes, activities };
         let order = graph.order();
-        for &operator in &order {
-            let inputs = graph.operator_inputs[operator].iter();
-            let largest = inputs.map(|stream| timing.size(graph, stream.from)).fold(0.0, f64::max);
-            timing.sizes[operator] = application.operators()[operator].message_size.unwrap_or(largest);
-        }
-        Self { order, ..timing }
-    }
-
-    /// A valid problem has every size that a deadline needs.
-    fn size(&self, graph: &Graph, node: NodeId) -> f64 {
-        match node {
-            NodeId::Source(source) => graph.application.sources()[source].message_size.unwrap_or(0.0),
-            NodeId::Operator(operator) => self.sizes[operator],
-            NodeId::Sink(_) => 0.0,
-        }
+        Self { sizes: Sizes::new(graph, &order), order, deadlines, activities }
     }
 
     /// The activity at a site where those sources emit.
@@ -134,8 +117,11 @@ impl Activity {
         }
         let legs = |inputs: &[Stream]| -> Vec<Leg> {
             let busy = inputs.iter().filter(|stream| carries(&is_busy, stream));
-            busy.map(|stream| Leg { sender: stream.from.operator(), size: timing.size(graph, stream.from) })
-                .collect()
+            busy.map(|stream| Leg {
+                sender: stream.from.operator(),
+                size: timing.sizes.of(graph, stream.from),
+            })
+            .collect()
         };
 
         let into_sink =
@@ -168,7 +154,7 @@ impl Activity {
     }
 
     /// The response time of each sink that has a deadline.
-    pub fn responses(&self, cut: &Cut, queues: &Queues) -> SmallVec<[f64; 4]> {
+    pub fn responses(&self, cut: &Cut, queues: &Queues, engine_delay: f64) -> SmallVec<[f64; 4]> {
         // When a message that came over this leg has reached its reader.
         let arrival = |ready: &[f64], leg: &Leg, is_read_at_site: bool| {
             let is_sent_from_site = leg.sender.is_none_or(|sender| cut.contains(sender));
@@ -183,7 +169,7 @@ impl Activity {
             ready[*reader] = ready[*reader].max(arrival(ready, leg, is_at_site) + work);
         }
         let response = |(is_local, legs): &(bool, Vec<Leg>)| {
-            legs.iter().map(|leg| arrival(ready, leg, *is_local)).fold(0.0, f64::max)
+            legs.iter().map(|leg| arrival(ready, leg, *is_local) + engine_delay).fold(0.0, f64::max)
         };
         self.into_sinks.iter().map(response).collect()
     }

@@ -95,6 +95,7 @@ impl Application {
         application.check_dead_ends(&dag)?;
         application.propagate_flow()?;
         application.propagate_message_sizes();
+        application.check_message_times()?;
         application.bound_cuts(&dag)?;
         Ok(application)
     }
@@ -165,6 +166,38 @@ impl Application {
             NodeId::Operator(operator) => self.message_sizes[operator],
             NodeId::Sink(_) => None,
         }
+    }
+
+    /// The cores that each byte a second of a node's output takes to send, by its `send_time` alone.
+    pub fn send_work(&self, node: NodeId) -> f64 {
+        self.message_size(node).map_or(0.0, |size| self.message_times(node)[0] / size)
+    }
+
+    /// The cores that each byte a second of a node's output takes to receive, by its `receive_time` alone.
+    pub fn receive_work(&self, node: NodeId) -> f64 {
+        self.message_size(node).map_or(0.0, |size| self.message_times(node)[1] / size)
+    }
+
+    /// A node's `send_time` and `receive_time`.
+    fn message_times(&self, node: NodeId) -> [f64; 2] {
+        match node {
+            NodeId::Source(index) => [self.sources[index].send_time, self.sources[index].receive_time],
+            NodeId::Operator(index) => [self.operators[index].send_time, self.operators[index].receive_time],
+            NodeId::Sink(_) => [0.0; 2],
+        }
+    }
+
+    fn check_message_times(&self) -> Result<(), Error> {
+        for node in self.nodes() {
+            for (key, time) in ["send_time", "receive_time"].into_iter().zip(self.message_times(node)) {
+                self.owner(node).non_negative(key, time)?;
+                if time > 0.0 && self.message_size(node).is_none() {
+                    let cause = format!("it has no message_size, which a {key} needs");
+                    return Err(self.owner(node).error("message_size", cause));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The sinks that have a deadline, by index, each with its seconds.

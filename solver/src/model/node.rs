@@ -10,14 +10,25 @@ pub struct Source {
     pub share: Option<f64>,
     /// Whether the share is a guess. It changes no result.
     pub assumed: bool,
-    /// The bytes in a message that it emits. Only deadlines need it.
+    /// The bytes in a message that it emits. Deadlines need it, and so does a time for each message.
     pub message_size: Option<f64>,
+    /// The seconds of a core that each of its messages takes to send off a machine, beside the time for its bytes.
+    pub send_time: f64,
+    /// The same, to receive one from another machine.
+    pub receive_time: f64,
 }
 
 impl Source {
     /// A source with an even share of the stream.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), share: None, assumed: false, message_size: None }
+        Self {
+            name: name.into(),
+            share: None,
+            assumed: false,
+            message_size: None,
+            send_time: 0.0,
+            receive_time: 0.0,
+        }
     }
 
     /// Sets its part of a site's stream.
@@ -108,6 +119,10 @@ pub struct Operator {
     pub needs: Vec<String>,
     /// The bytes in a message that it emits. By default it is the largest of its inputs'.
     pub message_size: Option<f64>,
+    /// The seconds of a core that each of its messages takes to send off a machine, beside the time for its bytes.
+    pub send_time: f64,
+    /// The same, to receive one from another machine.
+    pub receive_time: f64,
     /// Whether each site may run a copy on its own stream.
     pub replicable: bool,
     /// Whether every site must run it.
@@ -131,6 +146,8 @@ impl Operator {
             footprint: 0.0,
             needs: Vec::new(),
             message_size: None,
+            send_time: 0.0,
+            receive_time: 0.0,
             replicable: true,
             pinned: false,
             assumed: Vec::new(),

@@ -102,6 +102,8 @@ pub struct Problem {
     network_weight: f64,
     resource: Resource,
     send_speed: Option<f64>,
+    receive_speed: Option<f64>,
+    engine_delay: f64,
     send_once: bool,
     max_cores: Option<f64>,
     prices: Prices,
@@ -160,6 +162,16 @@ impl ProblemBuilder {
         Self(Problem { send_speed: rate.into(), ..self.0 })
     }
 
+    /// Sets the bytes a second that one core can receive. It changes no plan, only the size of the cloud that one needs.
+    pub fn receive_speed(self, rate: impl Into<Option<f64>>) -> Self {
+        Self(Problem { receive_speed: rate.into(), ..self.0 })
+    }
+
+    /// Sets the seconds that the engines and brokers add to every response time.
+    pub fn engine_delay(self, seconds: f64) -> Self {
+        Self(Problem { engine_delay: seconds, ..self.0 })
+    }
+
     /// Sets whether a stream that several cloud nodes read crosses a site's link only once.
     pub fn send_once(self, send_once: bool) -> Self {
         Self(Problem { send_once, ..self.0 })
@@ -213,6 +225,8 @@ impl ProblemBuilder {
         whole.non_negative("network_weight", problem.network_weight)?;
         whole.non_negative("headroom", problem.headroom)?;
         whole.positive("send_speed", problem.send_speed)?;
+        whole.positive("receive_speed", problem.receive_speed)?;
+        whole.non_negative("engine_delay", problem.engine_delay)?;
         whole.non_negative("price_per_gb", problem.prices.price_per_gb)?;
         whole.non_negative("cloud_core_hour", problem.prices.cloud_core_hour)?;
         whole.non_negative("site_core_hour", problem.prices.site_core_hour)?;
@@ -271,6 +285,8 @@ impl Problem {
             network_weight: 1.0,
             resource: Resource::Memory,
             send_speed: None,
+            receive_speed: None,
+            engine_delay: 0.0,
             send_once: false,
             max_cores: None,
             prices: Prices::default(),
@@ -437,6 +453,16 @@ impl Problem {
         self.send_speed
     }
 
+    /// The bytes a second that one core can receive.
+    pub fn receive_speed(&self) -> Option<f64> {
+        self.receive_speed
+    }
+
+    /// The seconds that the engines and brokers add to every response time.
+    pub fn engine_delay(&self) -> f64 {
+        self.engine_delay
+    }
+
     /// Whether a stream that several cloud nodes read crosses a site's link only once.
     pub fn send_once(&self) -> bool {
         self.send_once
@@ -453,8 +479,8 @@ impl Problem {
     }
 
     /// Whether one [`frontier`](crate::frontier) serves every site, as it does unless the problem has rates for
-    /// each source, both resources, footprints, hardware, deadlines, sending once, regions, a cap or the cost objective. Otherwise
-    /// each site has [options of its own](crate::site_options).
+    /// each source, both resources, footprints, hardware, deadlines, sending once, a `send_time`, regions, a cap or the
+    /// cost objective. Otherwise each site has [options of its own](crate::site_options).
     pub fn is_plain(&self) -> bool {
         let mut operators = self.application.operators().iter();
         !(self.sites.has_source_rates()
@@ -464,6 +490,7 @@ impl Problem {
             || self.max_cuts.is_some()
             || !self.regions.list.is_empty()
             || self.application.deadlines().next().is_some()
+            || self.application.nodes().any(|node| self.application.send_work(node) > 0.0)
             || operators.any(|operator| operator.footprint > 0.0 || !operator.needs.is_empty()))
     }
 
@@ -552,7 +579,18 @@ impl Problem {
     pub fn compute(&self, resource: Resource, cut: &Cut) -> f64 {
         let operators = accurate_sum(cut.operators().map(|operator| self.demand(resource, operator)));
         let send = self.send_demand(resource);
-        if send > 0.0 { operators + send * self.traffic(cut) } else { operators }
+        let bytes = if send > 0.0 { send * self.traffic(cut) } else { 0.0 };
+        operators + bytes + if resource == Resource::Cpu { self.work_on_messages(cut) } else { 0.0 }
+    }
+
+    /// The cores that the `send_time` of a cut's messages takes, for each byte a second of a site's stream.
+    fn work_on_messages(&self, cut: &Cut) -> f64 {
+        let application = &self.application;
+        let timed =
+            self.crossings(cut).filter(|(edge, _)| application.send_work(edge.from) * edge.share > 0.0);
+        accurate_sum(
+            timed.map(|(edge, share)| edge.flow / edge.share * share * application.send_work(edge.from)),
+        )
     }
 
     /// The bytes that a cut sends for each byte of a site's stream.

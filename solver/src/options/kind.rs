@@ -110,7 +110,7 @@ impl<'a> Kinds<'a> {
         let lacking = self.lacking[key.hardware as usize].operators();
         let ruled_out = lacking.filter(|&operator| busy.contains(operator)).collect();
         let carries = |edge: &Edge| streams.iter().any(|stream| stream.flows.carried(edge) > 0.0);
-        let paths = Paths::new(application, carries);
+        let paths = Paths::new(self.problem, carries);
         Kind { problem: self.problem, streams, busy, ruled_out, paths }
     }
 }

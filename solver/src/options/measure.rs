@@ -112,7 +112,8 @@ impl<'a> Measure<'a> {
 
     /// What sending a node's whole output adds.
     pub(super) fn sent(&self, kind: &Kind, sender: NodeId) -> f64 {
-        let weight = self.weights.traffic + self.weights.cpu * kind.problem.send_demand(Resource::Cpu);
+        let cores = kind.problem.send_demand(Resource::Cpu) + kind.problem.application().send_work(sender);
+        let weight = self.weights.traffic + self.weights.cpu * cores;
         weight * self.flows.emitted(sender)
     }
 }

@@ -115,6 +115,9 @@ impl Needs {
                 cloud_cpu.add(cores);
             }
         }
+        for (edge, share) in crossings {
+            cpu.add(flows.emitted(edge.from) * share * problem.application().send_work(edge.from));
+        }
         self.memory[lane] = memory.value();
         self.cpu[lane] = cpu.value() + problem.send_demand(Resource::Cpu) * traffic;
         self.cloud_cpu[lane] = cloud_cpu.value();

@@ -10,7 +10,7 @@
 //!
 //! A cut meets the deadlines if that is in time for each edge that leaves it.
 
-use crate::{Application, Edge, NodeId};
+use crate::{Edge, NodeId, Problem};
 
 /// The slowest way over one edge, to the sink that leaves it least time.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ pub(super) struct Path {
     pub site_work: f64,
     /// The bytes of the message that crosses the link, or `None` on the way to a local sink.
     pub size: Option<f64>,
+    /// The seconds that do not depend on the site: the cloud's work, and the engines' delay.
     pub cloud_work: f64,
     pub deadline: f64,
 }
@@ -50,7 +51,8 @@ pub(super) struct Paths {
 }
 
 impl Paths {
-    pub fn new(application: &Application, is_busy: impl Fn(&Edge) -> bool) -> Self {
+    pub fn new(problem: &Problem, is_busy: impl Fn(&Edge) -> bool) -> Self {
+        let application = problem.application();
         if application.deadlines().next().is_none() {
             return Self::default();
         }
@@ -84,7 +86,7 @@ impl Paths {
             let NodeId::Sink(sink) = edge.to else { continue };
             let sink = &application.sinks()[sink];
             let Some(deadline) = sink.deadline else { continue };
-            let path = leaving(edge, 0.0, deadline);
+            let path = leaving(edge, problem.engine_delay(), deadline);
             if sink.local {
                 paths.local.push(Path { size: None, ..path });
             } else {

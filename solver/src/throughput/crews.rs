@@ -33,7 +33,18 @@ pub(super) struct Crew<'a> {
     /// What its sinks get.
     pub delivered: Mix,
     /// What it sends to each other crew.
-    pub sent: BTreeMap<usize, Mix>,
+    pub sent: BTreeMap<usize, Hop>,
+}
+
+/// All that one crew sends to another.
+#[derive(Default)]
+pub(super) struct Hop {
+    /// The bytes from each sender.
+    pub bytes: Mix,
+    /// The cores that each sender would need if all of that left its machine.
+    pub sending: Mix,
+    /// The cores that each reader would need if all of its part came from other machines.
+    pub receiving: Mix,
 }
 
 pub(super) struct Crews<'a> {
@@ -45,6 +56,8 @@ pub(super) struct Crews<'a> {
     /// For each node, its crew and what one replica emits.
     crew_of: Vec<usize>,
     emits: Vec<Mix>,
+    /// Under `send_once`, the part of a node's output that has yet to go to a crew.
+    unsent: HashMap<(NodeId, usize), f64>,
 }
 
 impl<'a> Crews<'a> {
@@ -61,7 +74,8 @@ impl<'a> Crews<'a> {
         let crew_of = deployment.on.iter().map(|machines| crew_on(machines)).collect();
         let reads = vec![Mix::new(); deployment.application.operators().len()];
         let emits = vec![Mix::new(); deployment.on.len()];
-        let mut crews = Self { deployment, list, reads, channels: Vec::new(), crew_of, emits };
+        let mut crews =
+            Self { deployment, list, reads, channels: Vec::new(), crew_of, emits, unsent: HashMap::new() };
 
         for (source, rates) in deployment.rates.iter().enumerate() {
             let replicas: Vec<Load> = rates.iter().map(|&rate| flows.source(rate)).collect();
@@ -77,7 +91,9 @@ impl<'a> Crews<'a> {
             crews.receive(node, read);
         }
         for crew in &mut crews.list {
-            crew.sent.values_mut().chain([&mut crew.cores, &mut crew.delivered]).for_each(tidy);
+            let hops =
+                crew.sent.values_mut().flat_map(|hop| [&mut hop.bytes, &mut hop.sending, &mut hop.receiving]);
+            hops.chain([&mut crew.cores, &mut crew.delivered]).for_each(tidy);
         }
         crews
     }
@@ -95,7 +111,6 @@ impl<'a> Crews<'a> {
         if senders == readers {
             return add_to(read, &self.emits[from], edge.share);
         }
-        add_to(self.list[senders].sent.entry(readers).or_default(), &self.emits[from], edge.share);
         let replicas = self.list[senders].machines.len() as f64;
         let mut all = Load::new();
         for &(channel, factor) in &self.emits[from] {
@@ -105,7 +120,31 @@ impl<'a> Crews<'a> {
             }
         }
         let pool = self.open(Channel::Shared(flows.pool(all)));
-        add_to(read, &pool, (self.list[readers].machines.len() as f64).recip());
+        let part = (self.list[readers].machines.len() as f64).recip();
+        add_to(read, &pool, part);
+
+        let share = self.share_sent(edge, readers);
+        if share > 0.0 {
+            let hop = self.list[senders].sent.entry(readers).or_default();
+            add_to(&mut hop.bytes, &self.emits[from], share);
+            add_to(&mut hop.sending, &self.emits[from], share * self.deployment.sending(edge.from));
+            add_to(
+                &mut hop.receiving,
+                &pool,
+                part * share / edge.share * self.deployment.receiving(edge.from),
+            );
+        }
+    }
+
+    /// The part of its sender's output that an edge adds to what goes to a crew.
+    fn share_sent(&mut self, edge: &Edge, readers: usize) -> f64 {
+        if !self.deployment.send_once {
+            return edge.share;
+        }
+        let unsent = self.unsent.entry((edge.from, readers)).or_insert(1.0);
+        let share = edge.share.min(*unsent);
+        *unsent -= share;
+        share
     }
 
     fn receive(&mut self, node: NodeId, read: Mix) {

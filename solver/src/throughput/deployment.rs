@@ -109,6 +109,8 @@ pub struct Deployment {
     pub(super) on: Vec<Arc<[usize]>>,
     pub(super) rates: Vec<Vec<f64>>,
     pub(super) send_speed: Option<f64>,
+    pub(super) receive_speed: Option<f64>,
+    pub(super) send_once: bool,
     /// Only for a plan: a limit on all that enters the cloud, and the cloud, which has no limit of its own.
     pub(super) budget: Option<f64>,
     pub(super) boundless: Option<usize>,
@@ -159,6 +161,8 @@ impl Deployment {
             on,
             rates,
             send_speed: None,
+            receive_speed: None,
+            send_once: false,
             budget: None,
             boundless: None,
         })
@@ -190,6 +194,16 @@ impl Deployment {
     /// Sets the bytes a second that one core can send off its machine, which the flow model then charges.
     pub fn set_send_speed(&mut self, rate: impl Into<Option<f64>>) {
         self.send_speed = rate.into();
+    }
+
+    /// Sets the bytes a second that one core can receive from other machines, which the flow model then charges.
+    pub fn set_receive_speed(&mut self, rate: impl Into<Option<f64>>) {
+        self.receive_speed = rate.into();
+    }
+
+    /// Sets whether a stream that several nodes on the same machines read goes to them only once, in the flow model.
+    pub fn set_send_once(&mut self, send_once: bool) {
+        self.send_once = send_once;
     }
 
     /// What the deployment delivers.
@@ -232,6 +246,26 @@ impl Deployment {
     /// The bytes a second that one core can send.
     pub fn send_speed(&self) -> Option<f64> {
         self.send_speed
+    }
+
+    /// The bytes a second that one core can receive.
+    pub fn receive_speed(&self) -> Option<f64> {
+        self.receive_speed
+    }
+
+    /// Whether a stream that several nodes on the same machines read goes to them only once.
+    pub fn send_once(&self) -> bool {
+        self.send_once
+    }
+
+    /// The cores of the measured speed that each byte a second of a node's output takes to leave its machine.
+    pub(super) fn sending(&self, node: NodeId) -> f64 {
+        self.send_speed.map_or(0.0, f64::recip) + self.application.send_work(node)
+    }
+
+    /// Those that it takes to enter another.
+    pub(super) fn receiving(&self, node: NodeId) -> f64 {
+        self.receive_speed.map_or(0.0, f64::recip) + self.application.receive_work(node)
     }
 
     /// Whether it came from [`from_plan`](Self::from_plan), and so has a budget and a cloud with no limit.
@@ -303,6 +337,7 @@ impl Deployment {
 
     pub(super) fn validate(&self, operators_too: bool) -> Result<(), Error> {
         Owner::WHOLE.positive("send_speed", self.send_speed)?;
+        Owner::WHOLE.positive("receive_speed", self.receive_speed)?;
         for node in self.application.nodes() {
             let (owner, on) = (self.application.owner(node), self.machines_of(node));
             if on.is_empty() && (operators_too || node.operator().is_none()) {

@@ -1,6 +1,6 @@
 //! The flow model: turns a deployment into loads on resources, and reads the prediction off once they are filled.
 
-use super::crews::{Crew, Crews, Mix};
+use super::crews::{Crew, Crews, Hop};
 use super::filling::{Flows, Load, add_to};
 use super::{Bottleneck, Deployment, Layer, Prediction};
 use crate::NodeId;
@@ -74,11 +74,16 @@ impl<'a> Loads<'a> {
         let mut parts = vec![0.0; deployment.machines.len()];
         for crew in &crews.list {
             loads.charge_work(crew);
-            for (&readers, sent) in &crew.sent {
+            for (&readers, hop) in &crew.sent {
                 let readers = crews.list[readers].machines;
                 let layers = deployment.spread(readers, &mut parts);
-                loads.charge_hops(crew, sent, &parts, layers);
+                loads.charge_sending(crew, hop, &parts, layers);
                 readers.iter().for_each(|&machine| parts[machine] = 0.0);
+                if !hop.receiving.is_empty() {
+                    deployment.spread(crew.machines, &mut parts);
+                    loads.charge_receiving(readers, hop, &parts);
+                    crew.machines.iter().for_each(|&machine| parts[machine] = 0.0);
+                }
             }
         }
         loads
@@ -101,23 +106,37 @@ impl<'a> Loads<'a> {
     }
 
     /// Charges what a crew sends to another, which has these `parts` on each machine and in each of the `layers`.
-    fn charge_hops(&mut self, crew: &Crew, sent: &Mix, parts: &[f64], layers: [f64; 3]) {
+    fn charge_sending(&mut self, crew: &Crew, hop: &Hop, parts: &[f64], layers: [f64; 3]) {
         let deployment = self.deployment;
         for (replica, &from) in crew.machines.iter().enumerate() {
             let machine = &deployment.machines[from];
-            let sent = self.crews.load(sent, replica, 1.0);
+            let sent = self.crews.load(&hop.bytes, replica, 1.0);
             let layer = machine.layer as usize;
             add_to(&mut self.layers[layer], &sent, layers[layer + 1..].iter().sum());
             if deployment.budget.is_some() && machine.layer != Layer::Cloud {
                 add_to(&mut self.into_cloud, &sent, layers[Layer::Cloud as usize]);
             }
-            if let Some(speed) = deployment.send_speed {
-                let off_the_machine = 1.0 - parts[from];
-                add_to(&mut self.machines[from], &sent, off_the_machine / (speed * machine.relative_speed));
-            }
+            let off_the_machine = 1.0 - parts[from];
+            self.machines[from].extend(self.crews.load(
+                &hop.sending,
+                replica,
+                off_the_machine / machine.relative_speed,
+            ));
             for &(link, way, to) in &deployment.neighbours[from] {
                 add_to(&mut self.links[link][way], &sent, parts[to]);
             }
+        }
+    }
+
+    /// Charges the `readers` for what comes from senders that have these `parts` on each machine. What a reader's own machine
+    /// spares it goes by that machine's part of the senders, so that the sum need not be spelled out for each pair.
+    fn charge_receiving(&mut self, readers: &[usize], hop: &Hop, parts: &[f64]) {
+        let deployment = self.deployment;
+        for (replica, &to) in readers.iter().enumerate().filter(|&(_, &to)| deployment.boundless != Some(to))
+        {
+            let from_elsewhere = 1.0 - parts[to];
+            let factor = from_elsewhere / deployment.machines[to].relative_speed;
+            self.machines[to].extend(self.crews.load(&hop.receiving, replica, factor));
         }
     }
 

@@ -147,7 +147,14 @@ impl<'a> Copies<'a> {
         for &(node, copy) in nodes {
             let name = self.name(node, copy);
             match node {
-                NodeId::Source(_) => sources.push(Source::new(name)),
+                NodeId::Source(index) => {
+                    sources.push(Source {
+                        name,
+                        share: None,
+                        assumed: false,
+                        ..self.original.sources()[index]
+                    });
+                }
                 NodeId::Operator(index) => {
                     let mut operator =
                         self.original.operators()[index].clone().pinned(false).replicable(true);
@@ -156,6 +163,7 @@ impl<'a> Copies<'a> {
                         return Err(self.original.owner(node).error("speed", cause));
                     }
                     operator.name = name;
+                    operator.message_size = self.original.message_size(node);
                     operator.inputs = self.inputs(node, copy, &operator.inputs);
                     operators.push(operator);
                 }

@@ -8,7 +8,7 @@ const MOST_REPLICAS: usize = 100_000;
 #[derive(Clone, Copy)]
 pub(super) struct Item {
     pub work: f64,
-    /// The work with that of sending its output, which need not be on the replica's own core.
+    /// The work with that of receiving its input and sending its output, which need not be on the replica's own core.
     pub total: f64,
     pub replicable: bool,
 }

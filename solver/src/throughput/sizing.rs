@@ -150,13 +150,28 @@ fn items(deployment: &Deployment, split: &[Layer]) -> Vec<Item> {
     let mut items: Vec<Item> = (0..operators.len())
         .map(|i| Item { work: work(i), total: work(i), replicable: operators[i].replicable })
         .collect();
+    let fed: Vec<f64> = deployment.rates.iter().map(|rates| rates.iter().sum()).collect();
+    let flows = deployment.application.flows(&fed);
+    let mut unsent = hashbrown::HashMap::new();
     for edge in deployment.application.edges() {
         let to =
             edge.to.operator().map_or(deployment.layers(edge.to).min(), |operator| Some(split[operator]));
-        if let Some((from, speed)) =
-            edge.from.operator().filter(|&from| Some(split[from]) < to).zip(deployment.send_speed)
-        {
-            items[from].total += loads[from] * operators[from].selectivity * edge.share / speed;
+        let from =
+            edge.from.operator().map_or(deployment.layers(edge.from).max(), |operator| Some(split[operator]));
+        if from >= to {
+            continue;
+        }
+        // A total must not be too high, or it could prove a target impossible that is not.
+        let unsent =
+            unsent.entry(edge.from).or_insert(if deployment.send_once { 1.0 } else { f64::INFINITY });
+        let share = edge.share.min(*unsent);
+        *unsent -= share;
+        let carried = flows.emitted(edge.from) * share;
+        if let Some(sender) = edge.from.operator() {
+            items[sender].total += carried * deployment.sending(edge.from);
+        }
+        if let Some(reader) = edge.to.operator() {
+            items[reader].total += carried * deployment.receiving(edge.from);
         }
     }
     items

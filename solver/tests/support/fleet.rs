@@ -79,6 +79,7 @@ impl FleetDraw {
             .compute_weight(self.plain.compute_weight)
             .send_speed(dice.maybe(0.5, 10.0, 100.0))
             .send_once(dice.chance(0.4))
+            .engine_delay(dice.maybe(0.3, 0.0, 5.0).unwrap_or(0.0))
             .headroom(dice.maybe(0.3, 0.0, 0.3).unwrap_or(0.0))
             .money(prices)
             .bandwidth(100.0);
@@ -90,8 +91,11 @@ impl FleetDraw {
         let plain = self.plain.application();
         let mut sources = plain.sources().to_vec();
         sources.iter_mut().for_each(|source| source.message_size = Some(dice.between(0.5, 8.0)));
+        let timed = dice.one_of(&[0.0, 0.0, 0.8]);
+        sources.iter_mut().for_each(|source| source.send_time = dice.maybe(timed, 0.0, 0.5).unwrap_or(0.0));
         let mut operators = plain.operators().to_vec();
         for (index, operator) in operators.iter_mut().enumerate() {
+            operator.send_time = dice.maybe(timed, 0.0, 0.5).unwrap_or(0.0);
             operator.footprint = dice.maybe(0.4, 0.0, 40.0).unwrap_or(0.0);
             operator.message_size = dice.maybe(0.5, 0.1, 8.0);
             if dice.chance(0.25) && !(self.is_fitted && plain.smallest_cut().contains(index)) {
@@ -224,6 +228,7 @@ pub fn like(problem: &Problem, application: Application, sites: Sites) -> Proble
         .network_weight(problem.network_weight())
         .send_speed(problem.send_speed())
         .send_once(problem.send_once())
+        .engine_delay(problem.engine_delay())
         .headroom(problem.headroom())
         .money(problem.money())
         .regions(problem.regions().to_vec())

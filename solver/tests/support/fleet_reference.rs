@@ -71,6 +71,11 @@ impl<'a> At<'a> {
     }
 
     pub fn traffic(&self) -> f64 {
+        self.sent(|_| 1.0)
+    }
+
+    /// The sum of what each node puts on the link, times a figure of that node's.
+    fn sent(&self, for_each_byte: impl Fn(&str) -> f64) -> f64 {
         let sinks = self.problem.application().sinks().iter().filter(|sink| !sink.local);
         let in_cloud = self.operators().iter().filter(|operator| !self.is_at_site(&operator.name));
         let inputs =
@@ -79,7 +84,7 @@ impl<'a> At<'a> {
         let sent_by = |name: &String| {
             let sum: f64 =
                 leaving.iter().filter(|input| input.from == *name).map(|input| self.carried(input)).sum();
-            if self.problem.send_once() { sum.min(self.emitted(name)) } else { sum }
+            for_each_byte(name) * if self.problem.send_once() { sum.min(self.emitted(name)) } else { sum }
         };
         leaving.iter().map(|input| &input.from).collect::<BTreeSet<_>>().into_iter().map(sent_by).sum()
     }
@@ -94,7 +99,14 @@ impl<'a> At<'a> {
 
     pub fn cpu(&self) -> f64 {
         let work: f64 = self.members().map(|operator| self.load(operator) / operator.speed.unwrap()).sum();
-        work + self.problem.send_speed().map_or(0.0, |speed| self.traffic() / speed)
+        let send_time = |name: &str| {
+            let source =
+                || self.problem.application().sources().iter().find(|source| source.name == name).unwrap();
+            self.operator(name).map_or_else(|| source().send_time, |operator| operator.send_time)
+        };
+        let messages =
+            self.sent(|name| if send_time(name) > 0.0 { send_time(name) / self.size(name) } else { 0.0 });
+        work + messages + self.problem.send_speed().map_or(0.0, |speed| self.traffic() / speed)
     }
 
     fn speed(&self) -> f64 {
@@ -143,7 +155,7 @@ impl<'a> At<'a> {
             let work = match speed {
                 Some(speed) if is_at_site => over(size / speed, self.speed() * (1.0 - self.rho())),
                 Some(speed) => size / speed,
-                None => 0.0,
+                None => self.problem.engine_delay(),
             };
             before + hop + work
         };

@@ -323,3 +323,44 @@ fn too_many_splits_give_an_answer_that_is_not_called_proven() {
     let found = best_split(&placed(deployment, &[(0, 100.0)], &[], 2)).unwrap();
     assert!(!found.proven && found.prediction.throughput > 19.9, "{}", found.prediction.throughput);
 }
+
+/// A source of 10-byte messages on machine 0, read by two sinks on the machines `on`.
+fn forked(on: &[usize]) -> Deployment {
+    let mut source = Source::new("in").message_size(10.0);
+    source.send_time = 0.01;
+    source.receive_time = 0.03;
+    let application = Application::new([source], [], ["a", "b"].map(|name| Sink::new(name, ["in"]))).unwrap();
+    let machines = [Machine::new("near", Layer::Edge), Machine::new("far", Layer::Edge).relative_speed(0.5)];
+    let mut deployment = Deployment::new(application, machines, [Link::new([0, 1], 1e6)]).unwrap();
+    deployment.feed(0, [(0, 20.0)]);
+    [0, 1].into_iter().for_each(|sink| deployment.place(Out(sink), on.iter().copied()));
+    deployment.set_send_speed(1000.0);
+    deployment.set_receive_speed(500.0);
+    deployment
+}
+
+#[test]
+fn each_end_of_a_hop_pays_for_its_messages_and_its_bytes() {
+    let assert_busy = |deployment: &Deployment, expected: [f64; 3]| {
+        let prediction = deployment.predict(Model::Flow).unwrap();
+        let found = [prediction.machines[0], prediction.machines[1], prediction.carried(0)];
+        found
+            .into_iter()
+            .zip(expected)
+            .for_each(|(found, expected)| assert_close(Some(found), Some(expected), 1e-12));
+    };
+    // Two copies make 4 messages and 40 bytes a second.
+    let sending = 4.0 * 0.01 + 40.0 / 1000.0;
+    let receiving = (4.0 * 0.03 + 40.0 / 500.0) / 0.5;
+    assert_busy(&forked(&[1]), [sending, receiving, 40.0]);
+    assert_busy(&forked(&[0]), [0.0; 3]);
+    assert_busy(&forked(&[0, 1]), [sending / 2.0, receiving / 2.0, 20.0]);
+
+    let mut once = forked(&[1]);
+    once.set_send_once(true);
+    assert_busy(&once, [sending / 2.0, receiving / 2.0, 20.0]);
+    once.feed(0, [(0, 1e4)]);
+    let prediction = once.predict(Model::Flow).unwrap();
+    assert!(matches!(prediction.bottlenecks[..], [Bottleneck::Machine { machine: 1, .. }]));
+    assert_close(Some(prediction.throughput), Some(200.0), 1e-12);
+}
