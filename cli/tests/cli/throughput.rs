@@ -65,3 +65,46 @@ fn a_fault_exits_2_with_its_place() {
         assert_has(&desk.expect(2, "fogcut predict d.toml").err, cause);
     }
 }
+
+#[test]
+fn a_time_for_each_message_moves_the_cut_and_the_prediction_agrees() {
+    let desk = Desk::new();
+    let problem = "objective = 'compute'\nresource = 'cpu'\nbandwidth = '1 MB/s'\nmessage_size = 100\nsend_speed = '1 MB/s'
+        sites = [{ name = 'a', rate = '10 kB/s', cores = 1 }]
+        sources = [{ name = 'in' }]
+        operators = [{ name = 'batch', inputs = ['in'], selectivity = 1, speed = '1 MB/s', message_size = '10 kB' }]
+        sinks = [{ name = 'out', inputs = ['batch'] }]";
+    desk.write("p.toml", problem);
+    assert_near(&desk.json("fogcut solve p.toml")["objective_value"], 0.01, 1e-12);
+    // A hundred messages a second now take a tenth of the core, and one batch a thousandth.
+    desk.write("p.toml", format!("send_time = '1 ms'\n{problem}"));
+    let plan = desk.json("fogcut solve p.toml -o plan.json --certificate proof.json");
+    assert_near(&plan["objective_value"], 0.021, 1e-12);
+    assert_eq!(desk.json("fogcut verify p.toml plan.json --certificate proof.json")["proven"], true);
+    assert_has(&desk.expect(0, "fogcut predict p.toml plan.json").out, "2.1%");
+
+    desk.write("p.toml", desk.read("p.toml").replace("message_size = 100", ""));
+    assert_has(&desk.expect(2, "fogcut solve p.toml").err, "it has no message_size, which a send_time needs");
+}
+
+#[test]
+fn a_large_fleet_is_drawn_by_its_cuts() {
+    let desk = Desk::new();
+    let rows: String =
+        (0..300).map(|site| format!("s{site},1 MB/s,{},10 MB/s\n", [0.01, 2.0, 4.0][site % 3])).collect();
+    desk.write("sites.csv", format!("name,rate,cores,uplink\n{rows}"));
+    desk.write(
+        "p.toml",
+        "objective = 'traffic'\nresource = 'cpu'\nsites = 'sites.csv'\nsources = [{ name = 'in' }]
+        operators = [{ name = 'trim', inputs = ['in'], selectivity = 0.1, speed = '1 MB/s' }]
+        sinks = [{ name = 'out', inputs = ['trim'] }]",
+    );
+    desk.expect(
+        0,
+        "fogcut solve p.toml -o plan.json && fogcut predict p.toml plan.json --dot d.dot && dot -Tsvg d.dot",
+    );
+    let drawing = desk.read("d.dot");
+    assert_eq!((drawing.matches("shape=box, label").count(), drawing.matches("->").count()), (3, 2));
+    assert_has(&drawing, "200 machines: 25% to 50% busy");
+    assert_has(&drawing, "100 MB/s on 100 links");
+}
