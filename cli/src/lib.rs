@@ -4,6 +4,7 @@
 
 mod changes;
 mod commands;
+mod experiments;
 mod flows;
 pub mod forecast;
 mod inputs;

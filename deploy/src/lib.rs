@@ -33,5 +33,6 @@ pub use layout::{CloudSize, Layout};
 pub use rewrite::token;
 pub use survey::{Survey, Whereabouts};
 pub use testbed::{
-    Measured, Pilot, Ports, Predicted, Profile, SURGE, Samples, SourceFigures, Trial, profile,
+    Experiment, Measured, OperatorFigures, Pilot, Ports, Predicted, Profile, SURGE, Samples, SourceFigures,
+    Trial, find_capacity, profile, time_responses,
 };

@@ -1,4 +1,4 @@
-//! What fogcut asks of the operating system beyond the standard library. All Unix-only code is in one module here.
+//! What fogcut asks of the operating system beyond the standard library. All Unix-only code is here.
 //!
 //! This crate is an internal part of fogcut. Its items may change in any release.
 //!
@@ -6,6 +6,7 @@
 //! assert!(fogcut_system::memory_left().is_none_or(|bytes| bytes > 0));
 //! ```
 
+mod cores;
 mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "elsewhere.rs")]
@@ -16,6 +17,7 @@ mod platform;
 #[expect(dead_code, reason = "it is only compiled")]
 mod elsewhere;
 
+pub use cores::{allowed_cores, processor_time, run_on};
 pub use memory::memory_left;
 pub use platform::{
     STOP_SIGNALS, adopt_orphans, children_peak_memory, make_private, own_group, terminate, wait_for,

@@ -9,6 +9,7 @@ mod certificates;
 mod fleets;
 mod knapsacks;
 mod natural;
+mod real_cpu;
 mod rivals;
 mod scale;
 mod testbed;
@@ -47,7 +48,7 @@ const SECTIONS: [(&str, fn()); 27] = [
     ("predict", throughput::predictions),
     ("traffic", testbed::traffic),
     ("stand-ins", testbed::stand_ins),
-    ("real-cpu", testbed::real_cpu),
+    ("real-cpu", real_cpu::capacity_and_responses),
     ("knapsack", knapsacks::weak_spots),
     ("knapsack-files", knapsacks::files),
 ];

@@ -21,7 +21,7 @@ macro_rules! commands {
 
 mod bench;
 mod completions;
-mod deploy;
+pub mod deploy;
 mod export;
 mod generate;
 mod import;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use fogcut_control::{Policy, Task, Watch};
-use fogcut_deploy::{Measured, Predicted, SURGE, Samples, Trial};
+use fogcut_deploy::{Experiment, Measured, Predicted, SURGE, Samples, Trial};
 use fogcut_formats::answers::{Difference, Outputs};
 use fogcut_formats::brokers::BrokerSettings;
 use fogcut_formats::units::Dimension;
@@ -12,7 +12,7 @@ use fogcut_words::{quoted, show_rate};
 
 use super::deploy::{Split, SplitArgs};
 use crate::options::{positive, quantity};
-use crate::{Exit, terminal};
+use crate::{Exit, experiments, terminal};
 
 /// A run is short, so its sites report often.
 const LIVE_INTERVAL: Duration = Duration::from_secs(1);
@@ -40,6 +40,15 @@ pub struct Args {
     /// Take the cloud's broker down for this long after the warm-up
     #[arg(long, value_name = "SECONDS", requires = "compare", value_parser = positive(Dimension::Time))]
     outage: Option<f64>,
+    /// Raise the sources' rates to the most that is sustained, with one host on a core of its own
+    #[arg(long, group = "experiment", conflicts_with_all = ["limit_speeds", "compare", "live"])]
+    capacity: bool,
+    /// Time each sink at 30%, 60% and 90% of one site's capacity, with that site on a core of its own
+    #[arg(long, group = "experiment", requires = "plan", conflicts_with_all = ["limit_speeds", "compare", "live"])]
+    response: bool,
+    /// The host that gets that core [default: the one that is predicted to be busiest]
+    #[arg(long, value_name = "HOST", requires = "experiment")]
+    isolate: Option<String>,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -50,6 +59,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let (survey, layout, split) = args.split.read()?;
     let samples = Samples::read(&args.samples, &survey)?;
+    if args.capacity || args.response {
+        let experiment = Experiment {
+            survey: &survey,
+            layout: &layout,
+            samples: &samples,
+            host: args.isolate.as_deref(),
+            warm_up: args.warm_up,
+            duration: args.duration,
+            interrupt: terminal::interrupt(),
+        };
+        experiments::run(&experiment, &split, args.response, args.json)?;
+        return Ok(Exit::Done);
+    }
     let steer = |settings: &BrokerSettings, interrupt: &AtomicBool| {
         let Split::Live(problem) = &split else { return Ok(()) };
         let first = quoted(problem.sites().name(0));

@@ -58,6 +58,29 @@ fn so_does_a_mix_of_cuts_over_three_sites() {
 }
 
 #[test]
+fn bytes_can_be_read_as_numbers_after_a_cut_and_sequences_compare_equal() {
+    let desk = desk_with(&[("only", CUTS[1])]);
+    let node = |id: &str, kind: &str, code: &str, next: &[&str]| json!({ "id": id, "type": kind, "func": code, "console": true, "x": 1, "y": 1, "wires": [next] });
+    let read = "const { words, raw } = msg;
+        return { payload: [new DataView(words.buffer).getFloat32(0, true), ...new Int32Array(raw.buffer, raw.byteOffset, 2)] };";
+    let flow = json!([
+        node("in", "udp in", "", &["enrich"]),
+        node(
+            "enrich",
+            "function",
+            "return { words: new Uint16Array([msg.payload, 0x41cf]), raw: Buffer.alloc(8, msg.payload) };",
+            &["read"]
+        ),
+        node("read", "function", read, &["split"]),
+        node("split", "split", "", &["out"]),
+        node("out", "debug", "", &[]),
+    ]);
+    desk.write("flows.json", flow.to_string());
+    desk.expect(0, "fogcut import flows.json --site-table sites.csv --runs-on gateways -o p.toml");
+    outputs(&desk, "--warm-up 0 --duration 0.5", 60);
+}
+
+#[test]
 fn nothing_is_lost_while_the_cloud_broker_is_down_for_ten_seconds() {
     outputs(&desk_with(&[("only", CUTS[2])]), "--warm-up 1 --outage 10 --duration 1", 1000);
 }
@@ -156,7 +179,8 @@ fn the_cloud_gets_the_engines_that_its_load_needs_where_state_allows() {
 fn a_profile_measures_shares_and_touches_nothing() {
     let desk = desk_with(&[("only", CUTS[0])]);
     desk.write("samples.jsonl", "2\n4\n6\n7\n");
-    let problem = desk.json("fogcut profile flows.json --samples samples.jsonl --runs-on central");
+    let problem =
+        desk.json("fogcut profile flows.json --samples samples.jsonl --runs-on central --time-limit 1");
     let named = |list: &str, name: &str| {
         problem[list].as_array().unwrap().iter().find(|node| node["name"] == name).unwrap().clone()
     };
@@ -198,8 +222,10 @@ fn a_profile_measures_state_and_each_sources_rate_and_looks_inside_subflows() {
     let fast = (0..40).map(|n| sample("fast", n, n as f64 / 4.0));
     desk.write("samples.jsonl", fast.chain((0..10).map(|n| sample("slow", n, n as f64))).collect::<String>());
     desk.write("sites.csv", "name,capacity,cores,Fast msgs/s,Slow msgs/s\na,1 GiB,4,1,\n");
-    let ran =
-        desk.expect(0, "fogcut profile flows.json --samples samples.jsonl --site-table sites.csv -o p.json");
+    let ran = desk.expect(
+        0,
+        "fogcut profile flows.json --samples samples.jsonl --site-table sites.csv --time-limit 1 -o p.json",
+    );
     assert_has(&ran.err, "4 msgs/s");
     let problem: Value = serde_json::from_str(&desk.read("p.json")).unwrap();
     assert_near(&problem["sources"][0]["share"], 0.8, 1e-6);

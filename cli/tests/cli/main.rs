@@ -16,6 +16,7 @@ mod online;
 mod printing;
 mod proofs;
 mod python_checker;
+mod real_cpu;
 mod releases;
 mod site_tables;
 mod solving;

@@ -4,9 +4,11 @@
 
 const readline = require("node:readline");
 const { serialize } = require("node:v8");
-const { Feeds, now } = require("./lib/feeds.js");
+const { Feeds } = require("./lib/feeds.js");
 const { Memory } = require("./lib/memory.js");
 const { Meters } = require("./lib/meters.js");
+const { packingTimes } = require("./lib/packing.js");
+const { Stopwatch, now } = require("./lib/stopwatch.js");
 
 /**
  * @typedef {import("node-red").Node} Node
@@ -15,18 +17,22 @@ const { Meters } = require("./lib/meters.js");
  * @property {string} [mode] What the meters count from now on.
  * @property {boolean} [pace] Whether each feed sends at its rate.
  * @property {number} [load] What each rate is multiplied by from now on.
+ * @property {string} [arrive] The feed that is to send one message now. This command has no answer.
+ * @property {number} [at] When that message arrived, in microseconds since 1970.
  * @property {Record<string, number>} [send] How many messages each feed is to send, from its first sample.
  * @property {string[]} [replay] The feed of each message that is to be sent.
  * @property {boolean} [history] Whether the answer has the order of what was sent, and the outputs.
+ * @property {string[][]} [pack] Groups of outlets, for each of which the answer gives the time to pack and unpack a message.
  * @property {import("./lib/memory.js").Part[]} [weigh] The parts whose memory the answer gives. They are stopped.
  */
 
 /** @param {import("node-red").NodeAPI} RED */
 module.exports = function (RED) {
   const settings = /** @type {import("./lib/meters.js").Settings} */ (Reflect.get(RED.settings, "fogcutProbe"));
-  const feeds = new Feeds(() => RED.util.generateId());
+  const stopwatch = new Stopwatch();
+  const feeds = new Feeds(() => RED.util.generateId(), stopwatch);
   const memory = new Memory(RED);
-  const meters = new Meters(RED, settings, memory);
+  const meters = new Meters(RED, settings, memory, stopwatch);
 
   RED.nodes.registerType(
     "fogcut-feed",
@@ -71,19 +77,24 @@ module.exports = function (RED) {
 
   /** @param {Command} command */
   async function obey(command) {
+    if (command.arrive !== undefined) return feeds.arrive(command.arrive, command.at ?? 0);
     meters.mode = command.mode ?? meters.mode;
-    feeds.load = command.load ?? feeds.load;
+    if (command.load !== undefined) feeds.setLoad(command.load);
     if (command.pace !== undefined) feeds.pace(command.pace);
-    if (command.send) await feeds.send(command.send);
+    if (command.send) await stopwatch.time(() => feeds.send(command.send ?? {}));
     if (command.replay) await feeds.replay(command.replay);
     const link = Reflect.get(RED.settings.functionGlobalContext ?? {}, "fogcut");
-    const { user, system } = process.cpuUsage();
     const answer = {
       ...meters.counts,
       ready: link.isConnected(),
       time: now(),
-      cpu: (user + system) / 1e6,
+      seconds: Object.fromEntries(stopwatch.seconds),
+      fed: feeds.messages,
       fed_bytes: feeds.bytes,
+      owed_bytes: feeds.owed(),
+      packets_out: link.outbox?.end ?? 0,
+      packets_in: link.inbox?.taken ?? 0,
+      packing: (command.pack ?? []).map((outlets) => packingTimes(memory.keptOf(outlets))),
       order: command.history ? feeds.order : [],
       outputs: command.history ? Object.fromEntries(meters.outputs) : {},
       memory: command.weigh ? await memory.weigh(command.weigh) : [],

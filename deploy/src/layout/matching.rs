@@ -13,7 +13,7 @@ use crate::survey::{NO_STREAM, Standing};
 const AGAIN: &str = "import or profile the flow again";
 
 /// An application's nodes as a flow's.
-pub(super) struct Matching<'a> {
+pub(crate) struct Matching<'a> {
     survey: &'a Survey,
     /// The flow's node for each of the application's.
     pub nodes: HashMap<NodeId, usize>,

@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 pub use engines::CloudSize;
 pub(crate) use engines::{LANES, SINGLE_LANE};
 pub(crate) use live::Live;
+pub(crate) use matching::Matching;
 
 use crate::Whereabouts;
 

@@ -122,7 +122,8 @@ impl Judge<'_> {
         let Trial { survey, samples, .. } = self.trial;
         let harness = Harness::new(survey, samples);
         let flow = rewrite::unsplit(&survey.flow);
-        let mut whole = Engine::start(flow, &harness, Some(host), &BrokerSettings::default(), self.clock)?;
+        let mut whole =
+            Engine::start(flow, &harness, Some(host), &BrokerSettings::default(), None, self.clock)?;
         for order in orders {
             whole.ask(json!({ "mode": "outputs", "replay": order }))?;
         }

@@ -12,16 +12,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::harness::Harness;
+use super::isolation::Isolation;
 use super::process::{Clock, PATIENCE, Running};
 use crate::bundle::settings::engine_settings;
 
 /// The probe's files. Node-RED does not look for nodes in a folder named `lib`.
-const PROBE: [(&str, &str); 5] = [
+const PROBE: [(&str, &str); 8] = [
     ("probe.js", include_str!("../../runtime/probe/probe.js")),
     ("probe.html", ""),
     ("lib/feeds.js", include_str!("../../runtime/probe/lib/feeds.js")),
     ("lib/memory.js", include_str!("../../runtime/probe/lib/memory.js")),
     ("lib/meters.js", include_str!("../../runtime/probe/lib/meters.js")),
+    ("lib/packing.js", include_str!("../../runtime/probe/lib/packing.js")),
+    ("lib/responses.js", include_str!("../../runtime/probe/lib/responses.js")),
+    ("lib/stopwatch.js", include_str!("../../runtime/probe/lib/stopwatch.js")),
 ];
 /// Variables that would lead the engine away from the testbed.
 const UNSET: [&str; 4] =
@@ -32,21 +36,28 @@ const UNSET: [&str; 4] =
 pub(super) struct Reading {
     pub ready: bool,
     pub time: f64,
-    pub cpu: f64,
+    pub fed: f64,
     pub fed_bytes: f64,
+    /// What the feeds should have sent by now, and have not.
+    pub owed_bytes: f64,
+    /// The packets that it has sent to other hosts, and those that it has taken from others.
+    pub packets_out: f64,
+    pub packets_in: f64,
     /// The messages that any node has been given.
     pub received: u64,
-    pub delivered: u64,
     pub delivered_bytes: f64,
     pub outlet_bytes: HashMap<String, f64>,
     pub outlet_messages: HashMap<String, f64>,
-    /// For each node on a tab, the messages that it and all inside it were given, and the seconds that they took.
-    pub inputs: HashMap<String, f64>,
+    /// For each node on a tab, the seconds of a core that it and all inside it took. The feeds' are under no name.
     pub seconds: HashMap<String, f64>,
+    /// For each node at which messages are delivered, how many were timed, and the sum of their response times.
+    pub responses: HashMap<String, (f64, f64)>,
     /// If it was asked for: the source of each message that was fed, and how often each output came.
     pub order: Vec<String>,
     pub outputs: HashMap<String, u64>,
     pub memory: Vec<Weight>,
+    /// If it was asked for: how much longer than plain text of their size some messages take to pack, and to unpack.
+    pub packing: Vec<[f64; 2]>,
 }
 
 /// The memory that an operator takes.
@@ -72,6 +83,7 @@ impl Engine {
         harness: &Harness,
         site: Option<&str>,
         settings: &BrokerSettings,
+        isolation: Option<&Isolation>,
         clock: &Clock,
     ) -> Result<Self> {
         let folder = tempfile::tempdir()?;
@@ -104,6 +116,7 @@ impl Engine {
         command.stdin(Stdio::piped()).stdout(input.try_clone()?).stderr(input);
         let process = Running::start(
             &mut command,
+            isolation,
             "Install Node.js 18 or later, and then `npm install --global node-red@4`",
         )?;
         let (sender, lines) = mpsc::channel();
@@ -127,9 +140,19 @@ impl Engine {
         self.ask(json!({}))
     }
 
+    pub fn processor_time(&self) -> Option<f64> {
+        self.process.processor_time()
+    }
+
+    /// Gives a command, and waits for no answer.
+    pub fn tell(&mut self, command: &Value) {
+        let line = format!("{command}\n");
+        // If it has ended, its output at the next question says more than a broken pipe would.
+        let _ = self.process.0.stdin.as_mut().map(|input| input.write_all(line.as_bytes()));
+    }
+
     pub fn ask(&mut self, command: Value) -> Result<Reading> {
-        // If it has ended, its output below says more than a broken pipe would.
-        let _ = self.process.0.stdin.as_mut().map(|input| writeln!(input, "{command}"));
+        self.tell(&command);
         let mut answer = None;
         self.clock.until(10.0 * PATIENCE, || {
             loop {

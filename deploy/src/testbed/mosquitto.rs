@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use fogcut_formats::brokers::BrokerSettings;
 use serde_json::json;
 
+use super::isolation::Isolation;
 use super::ports::Ports;
 use super::process::{Clock, PATIENCE, Running};
 use crate::Layout;
@@ -41,7 +42,13 @@ impl Broker {
     }
 
     /// Starts it as a host of a layout, with a listener, logins and an access list as a deployment has them.
-    pub fn start(&mut self, layout: &Layout, host: usize, clock: &Clock) -> Result<()> {
+    pub fn start(
+        &mut self,
+        layout: &Layout,
+        host: usize,
+        isolation: Option<&Isolation>,
+        clock: &Clock,
+    ) -> Result<()> {
         let identity = Identity::of(&self.settings);
         let secret = self.settings.password.as_deref().unwrap_or_default();
         std::fs::write(self.folder.path().join("passwords"), passwords(secret, layout, host))?;
@@ -62,8 +69,11 @@ impl Broker {
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(std::fs::File::create(&log)?);
-        let process =
-            self.process.insert(Running::start(&mut command, "Install it with `apt-get install mosquitto`")?);
+        let process = self.process.insert(Running::start(
+            &mut command,
+            isolation,
+            "Install it with `apt-get install mosquitto`",
+        )?);
         clock.until(PATIENCE, || {
             Ok(process.0.try_wait()?.is_some() || TcpStream::connect(("127.0.0.1", port)).is_ok())
         })?;
@@ -73,6 +83,10 @@ impl Broker {
             std::fs::read_to_string(log)?
         );
         Ok(())
+    }
+
+    pub fn processor_time(&self) -> Option<f64> {
+        self.process.as_ref()?.processor_time()
     }
 
     /// Stops it as a service manager would, so that it saves its sessions.

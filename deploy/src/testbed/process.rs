@@ -7,6 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::isolation::Isolation;
+
 /// The seconds that a program gets to start.
 pub(super) const PATIENCE: f64 = 120.0;
 
@@ -36,12 +38,22 @@ impl Clock {
 pub(super) struct Running(pub Child);
 
 impl Running {
-    pub fn start(command: &mut Command, advice: &str) -> Result<Self> {
+    /// With an `isolation`, it runs on the core that is set aside.
+    pub fn start(command: &mut Command, isolation: Option<&Isolation>, advice: &str) -> Result<Self> {
         // Its own group, so that Ctrl-C reaches only the testbed, which then stops it.
-        let child = fogcut_system::own_group(command).spawn();
+        let mut spawn = || fogcut_system::own_group(command).spawn();
+        let child = match isolation {
+            Some(isolation) => isolation.on_own_core(spawn).flatten(),
+            None => spawn(),
+        };
         Ok(Self(
             child.with_context(|| format!("cannot start {}. {advice}", command.get_program().display()))?,
         ))
+    }
+
+    /// The seconds that it has spent on a core, where the system can tell.
+    pub fn processor_time(&self) -> Option<f64> {
+        Some(fogcut_system::processor_time(self.0.id()).ok()?.as_secs_f64())
     }
 }
 

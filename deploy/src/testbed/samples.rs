@@ -43,10 +43,13 @@ impl Samples {
         Ok(Self { messages })
     }
 
-    /// The same messages, for a flow with just one source.
-    pub(super) fn for_any_source(&self) -> Self {
-        let for_any = |sample: &Sample| Sample { source: None, time: None, json: sample.json.clone() };
-        Self { messages: self.messages.iter().map(for_any).collect() }
+    /// For each of some sources, one message of so many bytes of plain text.
+    pub(super) fn of_text(sizes: impl Iterator<Item = (usize, usize)>) -> Self {
+        let sample = |(source, bytes): (usize, usize)| {
+            let json = json!({ "payload": "x".repeat(bytes) }).to_string();
+            Sample { source: Some(source), time: None, json }
+        };
+        Self { messages: sizes.map(sample).collect() }
     }
 
     fn samples_of(&self, source: usize) -> impl Iterator<Item = &Sample> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fogcut_formats::answers::{Difference, Outputs};
 use fogcut_formats::brokers::BrokerSettings;
 use serde_json::json;
@@ -12,12 +12,9 @@ use serde_json::json;
 use super::Samples;
 use super::compare::compare;
 use super::engine::Reading;
-use super::network::Network;
+use super::network::{Conditions, Network};
 use super::process::Clock;
 use crate::{Layout, Survey};
-
-/// Each takes some 150 MB.
-const MOST_ENGINES: usize = 16;
 
 /// Under a pilot, the first site sends so many times its rate in the second third of the run.
 pub const SURGE: f64 = 4.0;
@@ -67,14 +64,8 @@ impl Trial<'_> {
     /// Runs it, and stops all that it started.
     pub fn run(&self, interrupt: Arc<AtomicBool>) -> Result<Measured> {
         let clock = Clock(interrupt);
-        let engines: usize = self.layout.hosts.iter().map(|host| host.programs.len()).sum();
-        ensure!(
-            engines <= MOST_ENGINES,
-            fogcut_solver::Error::invalid(format!(
-                "{engines} engines are past the testbed's limit of {MOST_ENGINES}; try a few of the sites"
-            ))
-        );
-        let mut network = Network::start(self.survey, self.layout, self.samples, self.limit_speeds, &clock)?;
+        let conditions = Conditions { limit_speeds: self.limit_speeds, isolated: None };
+        let mut network = Network::start(self.survey, self.layout, self.samples, conditions, &clock)?;
         let settings = network.brokers[0].settings.clone();
         let is_over = AtomicBool::new(false);
         std::thread::scope(|scope| {
@@ -139,6 +130,6 @@ impl Trial<'_> {
         let last = || (0..self.layout.hosts.len()).filter(|&host| self.layout.destinations(host).is_empty());
         last().try_for_each(|host| network.brokers[host].stop())?;
         clock.sleep(self.outage)?;
-        last().try_for_each(|host| network.brokers[host].start(self.layout, host, clock))
+        last().try_for_each(|host| network.brokers[host].start(self.layout, host, None, clock))
     }
 }

@@ -32,7 +32,7 @@ pub use knapsack::KnapsackAnswer;
 pub use per_site::write_per_site;
 pub use replay::{ReplayHindsight, ReplayStep, ReplayTotals, ReplayWriter};
 pub use sweep::SweepAnswer;
-pub use testbed::{Difference, Outputs, TestbedAnswer};
+pub use testbed::{CapacityAnswer, Difference, HostLoad, Outputs, Response, ResponseAnswer, TestbedAnswer};
 pub use throughput::{PredictAnswer, SizeAnswer};
 pub use upgrade::UpgradeAnswer;
 pub use verify::VerifyAnswer;

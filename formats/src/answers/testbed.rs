@@ -98,3 +98,91 @@ impl TestbedAnswer {
         Self { differences, ..self }
     }
 }
+
+/// The highest rate that a split sustains, from `testbed --capacity`. Rates are messages a second, at all sources together.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct CapacityAnswer {
+    /// The host that had a core to itself.
+    pub host: String,
+    /// What got through.
+    pub measured: f64,
+    /// What the flow model gives.
+    pub predicted: f64,
+    /// What the paper's model gives.
+    pub predicted_by_paper: f64,
+    /// The mean bytes in a message.
+    pub message_size: f64,
+    /// The messages that were waiting or under way, on average in the first half of the run and in the second.
+    pub queue: [f64; 2],
+    /// What each host used.
+    pub hosts: Vec<HostLoad>,
+    /// The part of the other cores that the other hosts and the testbed used.
+    pub other_cores: f64,
+    /// Whether the host's core was full, and the others were not.
+    pub is_bottleneck: bool,
+    /// Errors that the flows logged.
+    pub errors: Vec<String>,
+}
+
+/// The cores that a host used.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct HostLoad {
+    /// Its name.
+    pub name: String,
+    /// Those of its engines.
+    pub engine: f64,
+    /// Those of its broker.
+    pub broker: f64,
+    /// What the flow model gives for both, at the measured rate.
+    pub predicted: Option<f64>,
+}
+
+impl HostLoad {
+    /// A host's figures.
+    pub fn new(name: &str, engine: f64, broker: f64, predicted: Option<f64>) -> Self {
+        Self { name: name.to_owned(), engine, broker, predicted }
+    }
+
+    /// Those of its engines and its broker together.
+    pub fn cores(&self) -> f64 {
+        self.engine + self.broker
+    }
+}
+
+/// A site's response times, from `testbed --response`.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct ResponseAnswer {
+    /// The site, which had a core to itself.
+    pub host: String,
+    /// One for each load and sink.
+    pub responses: Vec<Response>,
+    /// Errors that the flows logged.
+    pub errors: Vec<String>,
+}
+
+/// One sink's mean response time at one load. Times are in seconds.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Response {
+    /// The part of the site's core, or of its uplink if that is fuller, that is predicted to be in use.
+    pub load: f64,
+    /// The part of its core that was.
+    pub busy: f64,
+    /// The messages a second that the site read.
+    pub rate: f64,
+    /// The sink.
+    pub sink: String,
+    /// How many messages reached it.
+    pub messages: u64,
+    /// What the formula gives.
+    pub predicted: f64,
+    /// What it gives for a tenth more load, as when a plan is made with that headroom.
+    pub predicted_with_headroom: f64,
+    /// What they took, if there were any.
+    pub measured: Option<f64>,
+    /// The sink's deadline, if it has one.
+    pub deadline: Option<f64>,
+}

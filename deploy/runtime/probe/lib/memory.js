@@ -46,6 +46,11 @@ class Memory {
     if (kept.length < MOST_KEPT) this.kept.set(outlet, [...kept, packed]);
   }
 
+  /** @param {string[]} outlets */
+  keptOf(outlets) {
+    return outlets.flatMap((outlet) => this.kept.get(outlet) ?? []);
+  }
+
   /** @param {Part[]} parts */
   async weigh(parts) {
     const weights = [];
@@ -55,7 +60,7 @@ class Memory {
 
   /** @param {Part} part The heap that its input takes, for each byte that it would be sent as. */
   async cost(part) {
-    const packed = part.outlets.flatMap((outlet) => this.kept.get(outlet) ?? []);
+    const packed = this.keptOf(part.outlets);
     if (packed.length === 0) return null;
     const before = await heapInUse();
     const messages = [];

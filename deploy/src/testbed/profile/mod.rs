@@ -2,6 +2,8 @@
 
 mod hop;
 mod run;
+mod timing;
+mod waking;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -10,12 +12,20 @@ use anyhow::Result;
 use fogcut_formats::import::{Imported, Part, Role, Sketch};
 use fogcut_words::{show_number, some_of};
 
-use self::run::Run;
+use self::hop::Hop;
+use self::run::{Run, start_unsplit};
+use self::timing::Timing;
 use super::Samples;
+use super::harness::Harness;
+use super::isolation::Isolation;
 use super::process::Clock;
 use crate::Survey;
 use crate::behaviour::is_harmless;
 use crate::flow::{is_drawn, text};
+
+/// The hop and the delay of waking are measured once for so many seconds of the time limit, and at most so often.
+const SECONDS_FOR_A_REPEAT: f64 = 5.0;
+const MOST_REPEATS: f64 = 5.0;
 
 /// A flow as a problem with measured figures.
 pub struct Profile {
@@ -23,6 +33,18 @@ pub struct Profile {
     pub imported: Imported,
     /// What each source sends.
     pub sources: Vec<SourceFigures>,
+    /// How fast each operator was that could be timed.
+    pub operators: Vec<OperatorFigures>,
+}
+
+/// One operator's speed.
+pub struct OperatorFigures {
+    /// Its name in the problem.
+    pub name: String,
+    /// The bytes a second that it read.
+    pub speed: f64,
+    /// The standard deviation of its time from batch to batch, as a part of the mean.
+    pub spread: f64,
 }
 
 /// What one source sent in the samples.
@@ -35,26 +57,51 @@ pub struct SourceFigures {
     pub rate: Option<f64>,
 }
 
-/// Runs a flow on samples in a real Node-RED, with nothing outside touched, and gives it as a problem.
-pub fn profile(survey: &Survey, samples: &Samples, interrupt: Arc<AtomicBool>) -> Result<Profile> {
+/// Runs a flow on samples in a real Node-RED, with nothing outside touched, and gives it as a problem. The timing
+/// goes on until its figures settle, or for the `time_limit` in seconds.
+pub fn profile(
+    survey: &Survey,
+    samples: &Samples,
+    time_limit: f64,
+    interrupt: Arc<AtomicBool>,
+) -> Result<Profile> {
     let imported = survey.import()?;
     if survey.parts.members.is_empty() {
-        return Ok(Profile { imported, sources: Vec::new() });
+        return Ok(Profile { imported, sources: Vec::new(), operators: Vec::new() });
     }
     let clock = Clock(interrupt);
-    let run = Run::new(survey, samples, &clock)?;
+    // With one core, or none that can be set aside, the figures only scatter more.
+    let isolation = Isolation::new().ok();
+    let run = Run::new(survey, samples, isolation.as_ref(), &clock)?;
+    let mut engine = start_unsplit(&Harness::new(survey, samples), isolation.as_ref(), &clock)?;
+    let timing = Timing::new(&mut engine, survey, samples, time_limit)?;
+    let repeats = (time_limit / SECONDS_FOR_A_REPEAT).clamp(1.0, MOST_REPEATS) as usize;
+    let waking = waking::delay(&mut engine, survey, samples, timing.total(), repeats, &clock)?;
+    drop(engine);
+    let hop = Hop::measure(repeats, isolation.as_ref(), &clock)?;
+
     let (mut sketch, emitted) = survey.sketch(|outlet| run.bytes(outlet));
     for (index, part) in sketch.parts.iter_mut().enumerate() {
         part.message_size = run.message_size(index);
     }
     let sources = fill_sources(survey, samples, &emitted, &mut sketch);
-    fill_operators(survey, &run, &emitted, &mut sketch);
+    let operators = fill_operators(survey, &run, &timing, &emitted, &mut sketch);
+    let engine_delay = waking + fill_hops(&run, &hop, &mut sketch);
+    if !timing.has_settled() {
+        sketch.warnings.push(
+            "the speeds had not settled by the time limit; profile for longer, or on a quieter machine"
+                .into(),
+        );
+    }
     sketch
         .warnings
         .extend(run.error.as_ref().map(|error| format!("the flow logged errors, such as: {error}")));
 
     let mut imported = survey.finish(sketch)?;
-    imported.draft.send_speed = Some(hop::speed(samples, &clock)?.round());
+    let speed = |seconds: f64| Some(seconds.recip().round());
+    imported.draft.send_speed = speed(hop.send.byte);
+    imported.draft.receive_speed = speed(hop.receive.byte);
+    imported.draft.engine_delay = (engine_delay * 1e6).round() / 1e6;
     for source in &sources {
         let rate = source.rate.map(|rate| show_number(rate, 4));
         imported
@@ -62,7 +109,19 @@ pub fn profile(survey: &Survey, samples: &Samples, interrupt: Arc<AtomicBool>) -
             .comments
             .extend(rate.map(|rate| format!("Measured: {} sends {rate} msgs/s.", source.name)));
     }
-    Ok(Profile { imported, sources })
+    Ok(Profile { imported, sources, operators })
+}
+
+/// Gives each part the times of its own messages. Gives the delay of those that are slowest to cross.
+fn fill_hops(run: &Run, hop: &Hop, sketch: &mut Sketch) -> f64 {
+    let mut longest = hop.delay.message;
+    for (part, [pack, unpack]) in sketch.parts.iter_mut().zip(&run.packing) {
+        let Some(size) = part.message_size else { continue };
+        part.send_time = hop.send.message + pack;
+        part.receive_time = hop.receive.message + unpack;
+        longest = longest.max(hop.delay.message + hop.delay.byte * size + pack + unpack);
+    }
+    longest
 }
 
 /// Gives each source its share: by its rate if all rates are known, and else by its bytes in the samples.
@@ -104,7 +163,14 @@ fn fill_sources(
     parts.iter().map(figures).collect()
 }
 
-fn fill_operators(survey: &Survey, run: &Run, emitted: &[f64], sketch: &mut Sketch) {
+fn fill_operators(
+    survey: &Survey,
+    run: &Run,
+    timing: &Timing,
+    emitted: &[f64],
+    sketch: &mut Sketch,
+) -> Vec<OperatorFigures> {
+    let mut figures = Vec::new();
     let mut unreached = Vec::new();
     let mut bypassed = Vec::new();
     let mut silent = Vec::new();
@@ -119,7 +185,13 @@ fn fill_operators(survey: &Survey, run: &Run, emitted: &[f64], sketch: &mut Sket
             unreached.push(part.name.clone());
         } else {
             part.selectivity = Some(emitted[index] / read);
-            part.speed = run.seconds(&survey.parts.members[index]).map(|seconds| read / seconds);
+            part.speed = timing.seconds(index).map(|seconds| read / seconds);
+            let spread = timing.spread(index);
+            figures.extend(part.speed.map(|speed| OperatorFigures {
+                name: part.name.clone(),
+                speed,
+                spread,
+            }));
             part.footprint = Some(weight.footprint);
             silent.extend((emitted[index] == 0.0).then(|| part.name.clone()));
         }
@@ -136,6 +208,7 @@ fn fill_operators(survey: &Survey, run: &Run, emitted: &[f64], sketch: &mut Sket
     if !unreached.is_empty() {
         sketch.warnings.push(format!("no sample reached {}, so the figures are assumed", some_of(unreached)));
     }
+    figures
 }
 
 /// Whether the harness replaces any of these nodes, or any inside them, that would have worked on a message.

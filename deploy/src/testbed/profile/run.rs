@@ -1,4 +1,4 @@
-//! The unsplit flow's run on the samples, and what its meters read.
+//! The unsplit flow's run on the samples, in which its messages are counted and weighed. That takes time, so it is not timed.
 
 use anyhow::Result;
 use fogcut_formats::brokers::BrokerSettings;
@@ -10,97 +10,93 @@ use crate::survey::Outlet;
 use crate::testbed::Samples;
 use crate::testbed::engine::{Engine, Reading, Weight};
 use crate::testbed::harness::{Harness, outlet_id};
+use crate::testbed::isolation::Isolation;
 use crate::testbed::process::Clock;
 use crate::{Survey, rewrite};
 
-/// Each measurement repeats the samples until it has taken about this many seconds.
-const SECONDS: f64 = 2.0;
+/// The samples are repeated for about this many seconds, so that windows fill and close.
+const SECONDS: f64 = 1.0;
 /// What a variable that is not set reads as.
 const SITE: &str = "site";
 
-/// The readings before and after some rounds, in each of which every source sent all its samples.
-pub(super) struct Rounds {
-    pub before: Reading,
-    pub after: Reading,
-    pub count: f64,
+pub(super) fn start_unsplit(
+    harness: &Harness,
+    isolation: Option<&Isolation>,
+    clock: &Clock,
+) -> Result<Engine> {
+    let flow = rewrite::unsplit(&harness.survey.flow);
+    let mut engine = Engine::start(flow, harness, Some(SITE), &BrokerSettings::default(), isolation, clock)?;
+    engine.ready()?;
+    Ok(engine)
 }
 
-impl Rounds {
-    pub fn run(engine: &mut Engine, survey: &Survey, samples: &Samples, mode: &str) -> Result<Self> {
-        let command = |rounds: usize| {
-            let sources = survey.parts.with_role(Role::Source);
-            let counts = sources
-                .map(|source| (survey.flow.id(survey.starter(source)), rounds * samples.of(source).len()));
-            json!({ "mode": mode, "send": counts.collect::<Value>() })
-        };
-        let before = engine.settled()?;
-        let mut done = 0;
-        // The batches double, so that few commands are timed along with them.
-        loop {
-            let reading = engine.ask(command(done + 1))?;
-            done = 2 * done + 1;
-            if reading.time - before.time >= SECONDS / 2.0 {
-                return Ok(Self { before, after: engine.settled()?, count: done as f64 });
-            }
-        }
-    }
+/// Has every source send all its samples so many times.
+pub(super) fn send_rounds(
+    engine: &mut Engine,
+    survey: &Survey,
+    samples: &Samples,
+    mode: &str,
+    rounds: usize,
+) -> Result<Reading> {
+    let count = |source: usize| (survey.flow.id(survey.starter(source)), rounds * samples.of(source).len());
+    engine.ask(
+        json!({ "mode": mode, "send": survey.parts.with_role(Role::Source).map(count).collect::<Value>() }),
+    )
 }
 
-pub(super) struct Run<'a> {
-    survey: &'a Survey,
+pub(super) struct Run {
     outlets: Vec<Outlet>,
-    counted: Rounds,
-    timed: Rounds,
+    counted: Reading,
+    rounds: usize,
     /// Each operator's memory, in the order of the parts.
     pub weights: Vec<Weight>,
+    /// For each part, how much longer than plain text its messages take to pack, and to unpack.
+    pub packing: Vec<[f64; 2]>,
     /// The first error that the flow logged.
     pub error: Option<String>,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(survey: &'a Survey, samples: &Samples, clock: &Clock) -> Result<Self> {
+impl Run {
+    pub fn new(
+        survey: &Survey,
+        samples: &Samples,
+        isolation: Option<&Isolation>,
+        clock: &Clock,
+    ) -> Result<Self> {
         let outlets = survey.outlets();
         let harness = Harness { outlets: &outlets, ..Harness::new(survey, samples) };
-        let flow = rewrite::unsplit(&survey.flow);
-        let mut engine = Engine::start(flow, &harness, Some(SITE), &BrokerSettings::default(), clock)?;
-        // Counting bytes takes time, so it has a pass of its own, which also warms the compiler up.
-        let counted = Rounds::run(&mut engine, survey, samples, "bytes")?;
-        let timed = Rounds::run(&mut engine, survey, samples, "time")?;
+        let mut engine = start_unsplit(&harness, isolation, clock)?;
+        let started = engine.settled()?.time;
+        let mut rounds = 0;
+        loop {
+            let reading = send_rounds(&mut engine, survey, samples, "bytes", rounds + 1)?;
+            rounds = 2 * rounds + 1;
+            if reading.time - started >= SECONDS {
+                break;
+            }
+        }
+        let counted = engine.settled()?;
         let error = engine.errors.first().cloned();
+
+        let mut outlets_of = vec![Vec::new(); survey.parts.members.len()];
+        outlets.iter().for_each(|outlet| outlets_of[outlet.part].push(outlet_id(outlet)));
         let operators = survey.parts.with_role(Role::Operator).map(|part| to_weigh(survey, &outlets, part));
-        let weights = engine.ask(json!({ "weigh": operators.collect::<Value>() }))?.memory;
-        Ok(Self { survey, outlets, counted, timed, weights, error })
+        let last = engine.ask(json!({ "pack": outlets_of, "weigh": operators.collect::<Value>() }))?;
+        Ok(Self { outlets, counted, rounds, weights: last.memory, packing: last.packing, error })
     }
 
     /// The bytes that an outlet carries in a round.
     pub fn bytes(&self, outlet: &Outlet) -> f64 {
-        self.counted
-            .after
-            .outlet_bytes
-            .get(&outlet_id(outlet))
-            .map_or(0.0, |bytes| bytes / self.counted.count)
+        self.counted.outlet_bytes.get(&outlet_id(outlet)).map_or(0.0, |bytes| bytes / self.rounds as f64)
     }
 
     /// The mean bytes in a message that a part emits, if it emitted any.
     pub fn message_size(&self, part: usize) -> Option<f64> {
-        let Reading { outlet_bytes, outlet_messages, .. } = &self.counted.after;
+        let Reading { outlet_bytes, outlet_messages, .. } = &self.counted;
         let ids = || self.outlets.iter().filter(|outlet| outlet.part == part).map(outlet_id);
         let bytes: f64 = ids().filter_map(|id| outlet_bytes.get(&id)).sum();
         let messages: f64 = ids().filter_map(|id| outlet_messages.get(&id)).sum();
         (messages > 0.0).then(|| bytes / messages)
-    }
-
-    /// The seconds that some nodes take in a round.
-    pub fn seconds(&self, nodes: &[usize]) -> Option<f64> {
-        let Rounds { before, after, count } = &self.timed;
-        // Routing and garbage collection happen between nodes, and are shared out by message.
-        let between = (after.cpu - before.cpu - after.seconds.values().sum::<f64>()).max(0.0);
-        let overhead = between / after.inputs.values().sum::<f64>();
-        let of_node = |&node: &usize| {
-            let id = self.survey.flow.id(node);
-            Some(after.seconds.get(id)? + overhead * after.inputs.get(id)?)
-        };
-        Some(nodes.iter().filter_map(of_node).sum::<f64>() / count).filter(|&seconds| seconds > 0.0)
     }
 }
 
