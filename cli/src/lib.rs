@@ -35,6 +35,7 @@ static CARRIED_BY: OnceLock<Vec<OsString>> = OnceLock::new();
     name = "fogcut",
     version,
     max_term_width = 110,
+    help_template = commands::help_template(),
     after_help = "\
 Exit status: 0 done; 1 a check failed, no plan was found, or the run failed; 2 bad input or usage;
 3 the problem is infeasible. `fogcut COMMAND --help` shows an example."

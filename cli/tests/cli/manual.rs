@@ -36,13 +36,10 @@ fn one_line(text: &str) -> String {
 fn each_commands_example() {
     let desk = Desk::new();
     let help = desk.expect(0, "fogcut --help").out;
-    let lines =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = lines
-        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
-        .filter(|name| !["", "help"].contains(name))
-        .collect();
-    assert!(commands.len() >= 13, "{commands:?}");
+    let lines = help.lines().take_while(|line| *line != "Options:");
+    let commands: Vec<&str> = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(commands.len() >= 20, "{commands:?}");
+    assert_has(&help, "Split a Node-RED flow:\n  profile ");
     let summaries = one_line(&help);
     for command in commands {
         let help = desk.expect(0, &format!("fogcut {command} --help")).out;
