@@ -4,7 +4,7 @@
 const fs = require("node:fs");
 const { serialize } = require("node:v8");
 const { stampedId } = require("./responses.js");
-const { OWN_WORK, now } = require("./stopwatch.js");
+const { OWN_WORK, breathe, now } = require("./stopwatch.js");
 
 /**
  * @typedef {{samples: string, rate: number, port: number}} Settings
@@ -14,9 +14,6 @@ const { OWN_WORK, now } = require("./stopwatch.js");
 
 /** A feed that waits for its next message looks this often whether its load has changed. */
 const LONGEST_WAIT_MS = 20;
-
-/** @returns {Promise<void>} Lets the messages in flight move on. */
-const breathe = () => new Promise((resolve) => setImmediate(resolve));
 
 class Feeds {
   /**

@@ -6,6 +6,11 @@
 
 /** The name under which the probe's own work is kept apart. */
 const OWN_WORK = "";
+/** A message moves one wire in a turn of the event loop. One that takes more turns than this is going round a loop. */
+const MOST_TURNS = 1000;
+
+/** @returns {Promise<void>} Lets the messages in flight move on. */
+const breathe = () => new Promise((resolve) => setImmediate(resolve));
 
 /** @returns {number} Seconds on a steady clock. */
 const now = () => performance.now() / 1000;
@@ -41,6 +46,11 @@ class Stopwatch {
     this.owner = OWN_WORK;
     this.since = started;
     await work();
+    // The last messages are still on their way through the flow.
+    for (let turn = 0, since = started; turn < MOST_TURNS && since !== this.since; turn++) {
+      since = this.since;
+      await breathe();
+    }
     this.turnTo(OWN_WORK);
     this.since = undefined;
     // Processor time leaves out other programs' turns on the core, and takes in the collector's own threads.
@@ -49,4 +59,4 @@ class Stopwatch {
   }
 }
 
-module.exports = { OWN_WORK, Stopwatch, now };
+module.exports = { OWN_WORK, Stopwatch, breathe, now };
