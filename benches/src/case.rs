@@ -154,7 +154,8 @@ impl Case {
 }
 
 fn read_steps(path: &Path, problem: &ProblemFile) -> Result<Vec<TraceStep>> {
-    let steps: Vec<TraceStep> = Trace::open(path, problem)?.collect::<Result<_, _>>()?;
-    ensure!(!steps.is_empty(), Error::new(path, "there are no steps below the header"));
+    let mut trace = Trace::open(path, problem)?;
+    let steps: Vec<TraceStep> = trace.by_ref().collect::<Result<_, _>>()?;
+    ensure!(!steps.is_empty(), trace.no_steps());
     Ok(steps)
 }

@@ -110,7 +110,7 @@ impl<'a> Lane<'a> {
 
     fn advance(&mut self, load: &TraceStep, settings: &Settings) -> Result<Step, Error> {
         if let Some(source_rates) = &load.source_rates {
-            self.replanner.set_mix(source_rates.clone())?;
+            self.replanner.set_source_proportions(source_rates.clone())?;
         }
         let rates = load.rates.clone();
         match self.planner {

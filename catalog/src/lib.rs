@@ -81,7 +81,7 @@ impl Solver {
     /// # Errors
     /// They do not.
     pub fn require_certificates(self) -> Result<Self, Error> {
-        if matches!(self, Self::BuiltIn(Algorithm::Exact | Algorithm::SooKnapsack)) {
+        if matches!(self, Self::BuiltIn(algorithm) if algorithm.gives_a_bound()) {
             return Ok(self);
         }
         let name = self.name();

@@ -97,7 +97,7 @@ fn both_models_prove_the_optimum_of_unequal_fleets() {
             assert_close(objective(&outcome), optimum, 1e-9);
             assert_eq!(outcome.status, if optimum.is_some() { Status::Optimal } else { Status::Infeasible });
         }
-        problem.application().deadlines().next().is_none() && binds(&run(&problem, Algorithm::Exact))
+        !problem.application().has_deadlines() && binds(&run(&problem, Algorithm::Exact))
     });
 }
 

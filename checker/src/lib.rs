@@ -48,9 +48,11 @@ pub enum Failure {
 
 type Checked<T = ()> = Result<T, Failure>;
 
-/// Whether a hinted price or amount is so far from the greatest float that no sum of its products overflows.
+/// A hinted price or amount up to this is so far from the greatest float that no sum of its products overflows.
+const LARGEST_HINT: f64 = 1e200;
+
 fn is_in_range(figure: f64) -> bool {
-    figure.abs() <= 1e200
+    figure.abs() <= LARGEST_HINT
 }
 
 /// Checks plans and bounds for one problem.

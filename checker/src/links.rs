@@ -150,8 +150,9 @@ impl Links<'_> {
     fn prove_bound(&mut self, link: usize, wanted: f64) -> Checked {
         // With no regions below it, a knapsack's own proof starts with the same sum.
         let own = &self.kept[&link];
-        let is_needless =
-            wanted > 0.0 && own.hints.knapsack.is_some() && own.classes.last() < Some(&self.sites);
+        // Regions are numbered after all sites, and come last among a link's classes.
+        let has_no_regions = own.classes.last().is_none_or(|&class| class < self.sites);
+        let is_needless = wanted > 0.0 && own.hints.knapsack.is_some() && has_no_regions;
         let lagrangian = if is_needless { Lagrangian::default() } else { self.lagrangian(own)? };
         let bound = lagrangian.classes.excess_over(lagrangian.capacity).low;
         self.kept.entry(link).and_modify(|own| {

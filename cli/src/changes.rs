@@ -1,6 +1,6 @@
 //! What a new plan changes, told to the person who must act on it.
 
-use fogcut_solver::{Change, ChangeKind, Problem};
+use fogcut_solver::{Change, Problem};
 use fogcut_words::count;
 
 use crate::summary::site_names;
@@ -27,11 +27,7 @@ pub fn text(problem: &Problem, changes: &[Change], gone: &[String]) -> String {
 }
 
 fn lines(problem: &Problem, change: &Change) -> String {
-    let remark = match change.kind {
-        ChangeKind::Moved => "",
-        ChangeKind::Replaced => ", whose old operators no longer all exist: stop those",
-        ChangeKind::Added => ", new",
-    };
+    let remark = change.kind.remark();
     let sites = site_names(problem, &change.sites, MOST_NAMES);
     let mut text = format!("  {}{remark}: {sites}\n", count(change.sites.len(), "site"));
     for (action, operators) in [("- stop ", &change.stop), ("+ start", &change.start)] {

@@ -44,7 +44,7 @@ pub fn in_file(path: &Path) -> impl Fn(fogcut_solver::Error) -> anyhow::Error {
 }
 
 /// Refuses outputs that would replace one of the inputs, or one another.
-pub fn spare<'a>(
+pub fn refuse_to_overwrite<'a>(
     outputs: impl IntoIterator<Item = impl AsRef<Path>>,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {

@@ -9,6 +9,7 @@ mod flows;
 pub mod forecast;
 mod inputs;
 mod options;
+pub mod replay;
 pub mod steps;
 pub mod summary;
 pub mod sweeps;

@@ -144,7 +144,7 @@ pub struct ReplanArgs {
     #[arg(long, value_name = "PLAN")]
     pub from: Option<PathBuf>,
     /// What each site that changes its cut adds to the objective
-    #[arg(long, value_name = "RU", requires = "from", value_parser = move_cost)]
+    #[arg(long, value_name = "COST", requires = "from", value_parser = move_cost)]
     pub move_cost: Option<f64>,
 }
 

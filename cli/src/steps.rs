@@ -2,17 +2,13 @@
 
 use std::io;
 
-use fogcut_benches::{Lane, Retrospect};
-use fogcut_formats::TraceStep;
+use fogcut_benches::Lane;
 use fogcut_formats::answers::{ReplayHindsight, ReplayStep, ReplayTotals, ReplayWriter};
 use fogcut_reports::replay::Summary;
-use fogcut_solver::{Hindsight, Settings, Step};
+use fogcut_solver::Step;
 use fogcut_words::show_rate;
 
 use crate::terminal;
-
-/// The start of the warning where hindsight has no plans. What the algorithms did still stands.
-pub const NO_HINDSIGHT: &str = "there is no hindsight";
 
 pub(crate) enum Printer {
     Json(ReplayWriter),
@@ -84,26 +80,6 @@ impl Printer {
         };
         summary_text(summary).map_or(Ok(()), |text| terminal::print(&format!("{before}{text}{after}")))
     }
-}
-
-/// Takes the plans that were made in hindsight through the trace, as further runs of the summary.
-pub fn add_hindsight(
-    summary: &mut Summary,
-    retrospect: &Retrospect,
-    found: &[(f64, Hindsight)],
-    settings: &Settings,
-    mut at_each_step: impl FnMut(&Lane, &TraceStep, &Step) -> anyhow::Result<()>,
-) -> anyhow::Result<()> {
-    for (mut lane, (move_cost, found)) in retrospect.lanes(found)?.into_iter().zip(found) {
-        let index = summary.add_run(&lane.label);
-        summary.add_bound(*move_cost, found);
-        for load in retrospect.loads() {
-            let step = lane.step(load, settings)?;
-            summary.add(index, &load.time, &step, lane.totals());
-            at_each_step(&lane, load, &step)?;
-        }
-    }
-    Ok(())
 }
 
 /// What each algorithm did over all steps, unless there were none.

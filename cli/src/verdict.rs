@@ -2,7 +2,7 @@
 
 use fogcut_formats::certificate::PackingVerification;
 use fogcut_formats::{Claims, PlanFile, Verification};
-use fogcut_solver::{Figures, Problem};
+use fogcut_solver::{Problem, relative_gap};
 use fogcut_words::{count, show_number, show_objective, show_rate};
 
 const VIOLATIONS_SHOWN: usize = 20;
@@ -10,18 +10,8 @@ const MOVE_COST_DIGITS: usize = 6;
 
 /// Whether the plan is valid, and what is known of its claim.
 pub fn text(problem: &Problem, file: &PlanFile, found: &Verification) -> String {
-    let of_the_plan = if is_only_a_claim(file, found) { String::new() } else { plan_text(problem, found) };
+    let of_the_plan = if found.is_of_a_bare_claim { String::new() } else { plan_text(problem, found) };
     of_the_plan + &claim_text(&file.claims, found)
-}
-
-/// Whether the plan is valid, and any certificate proves its claim.
-pub fn holds(file: &PlanFile, found: &Verification) -> bool {
-    (found.is_valid() || is_only_a_claim(file, found)) && !matches!(found.proof, Some(Err(_)))
-}
-
-/// A file that says there is no plan holds none to be valid.
-fn is_only_a_claim(file: &PlanFile, found: &Verification) -> bool {
-    found.proof.is_some() && !file.has_placements()
 }
 
 pub(crate) fn packing_text(found: &PackingVerification) -> String {
@@ -55,7 +45,7 @@ fn plan_text(problem: &Problem, found: &Verification) -> String {
     }
     if let Some(bound) = found.certified_bound.filter(|_| found.is_valid()) {
         let subject = if found.proof.is_some() { "The certificate" } else { "Its price alone" };
-        let gap = show_number(gap(figures, bound), 2);
+        let gap = show_number(relative_gap(figures.objective_value, bound), 2);
         text +=
             &format!("{subject} proves that no plan is below {}, a gap of {gap}.\n", show_objective(bound));
     }
@@ -72,8 +62,4 @@ fn claim_text(claims: &Claims, found: &Verification) -> String {
         (_, Some(claim)) => format!("{subject} is {}.\n", claim.name()),
         (None, None) => String::new(),
     }
-}
-
-fn gap(figures: &Figures, bound: f64) -> f64 {
-    if figures.objective_value > 0.0 { (1.0 - bound / figures.objective_value).max(0.0) } else { 0.0 }
 }

@@ -24,12 +24,14 @@
 //! The wording of errors and warnings is for people, and may change.
 
 pub mod answers;
+#[doc(hidden)]
 pub mod brokers;
 pub mod certificate;
 mod deployment;
 mod error;
 pub mod explain;
 pub mod export;
+#[doc(hidden)]
 pub mod files;
 mod flow;
 pub mod import;

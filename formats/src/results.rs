@@ -171,6 +171,7 @@ impl Record {
     }
 
     /// The oldest format that holds it. A reader of the first would take a repeat or a retry for a duplicate.
+    #[doc(hidden)]
     pub fn oldest_format(&self) -> u64 {
         if self.repeat > 1 || self.retries > 0 { version::SECOND } else { version::FIRST }
     }

@@ -205,11 +205,13 @@ impl SuiteFile {
     }
 
     /// An error that points at one of the [`solvers`](Self::solvers).
+    #[doc(hidden)]
     pub fn solver_error(&self, index: usize, cause: impl Display) -> Error {
         self.text.error_at(&[Step::Key("solvers"), Step::Index(index)], cause)
     }
 
     /// An error that points at one of the [`instances`](Self::instances).
+    #[doc(hidden)]
     pub fn instances_error(&self, index: usize, cause: impl Display) -> Error {
         self.text.error_at(&[Step::Key("instances"), Step::Index(index)], cause)
     }

@@ -34,8 +34,7 @@ const BUDGET_DIGITS: i32 = 5;
 /// Whether an application has a key that only this family draws sites for.
 pub(crate) fn has_fleet_keys(application: &Application) -> bool {
     let mut operators = application.operators().iter();
-    application.deadlines().next().is_some()
-        || operators.any(|each| each.footprint > 0.0 || !each.needs.is_empty())
+    application.has_deadlines() || operators.any(|each| each.footprint > 0.0 || !each.needs.is_empty())
 }
 
 pub(crate) fn generate(recipe: &Recipe) -> Result<Instance, Error> {

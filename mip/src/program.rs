@@ -22,7 +22,7 @@ pub enum Formulation {
 impl Formulation {
     /// Whether a problem has no deadline and no cap.
     pub fn is_linear_in_operators(problem: &Problem) -> bool {
-        problem.application().deadlines().next().is_none() && problem.max_cuts().is_none()
+        !problem.application().has_deadlines() && problem.max_cuts().is_none()
     }
 }
 

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fogcut::steps::NO_HINDSIGHT;
-use fogcut_benches::{Lane, Planner, Retrospect};
+use fogcut::replay::Replay;
+use fogcut_benches::Planner;
 use fogcut_catalog::Solver;
-use fogcut_formats::answers::{ReplayHindsight, ReplayStep};
+use fogcut_formats::answers::ReplayStep;
 use fogcut_formats::{AmbiguousUnits, Fill, Trace, TraceOptions, TraceStep};
-use fogcut_reports::replay::Summary;
 use fogcut_solver::{Error, Proposal};
 use fogcut_words::by_name;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
@@ -98,7 +97,7 @@ pub fn read_trace(py: Python<'_>, path: PathBuf, problem: Problem, keywords: Key
             columns.push(step?);
         }
         if columns.times.is_empty() {
-            return Err(fogcut_formats::Error::new(path, "there are no steps below the header").into());
+            return Err(trace.no_steps().into());
         }
         Ok((columns, words(trace.take_warnings())))
     })?;
@@ -171,42 +170,30 @@ pub fn replay(
                 None => Planner::Named(name.parse::<Solver>()?.require()?),
             });
         }
-        let lanes = Lane::all(problem.get(), &planners, &move_costs)?;
-        let labels = lanes.iter().map(|lane| lane.label.as_str());
-        let summary = Summary::new(problem.get().objective(), &move_costs, labels);
-        let retrospect = hindsight.then(|| Retrospect::new(problem.get()));
-        play(lanes, summary, retrospect, &loads, &caller.stoppable(settings))
+        play(
+            Replay::new(problem.get(), &planners, &move_costs, hindsight)?,
+            &loads,
+            &caller.stoppable(settings),
+        )
     })
 }
 
-fn play(
-    mut lanes: Vec<Lane>,
-    mut summary: Summary,
-    mut retrospect: Option<Retrospect>,
-    loads: &[TraceStep],
-    settings: &fogcut_solver::Settings,
-) -> Result<Answer> {
+fn play(mut replay: Replay, loads: &[TraceStep], settings: &fogcut_solver::Settings) -> Result<Answer> {
     let mut steps = Vec::new();
     for load in loads.iter().take_while(|_| !settings.is_cancelled()) {
-        for (index, lane) in lanes.iter_mut().enumerate() {
-            let step = lane.step(load, settings)?;
-            summary.add(index, &load.time, &step, lane.totals());
-            steps.push(ReplayStep::new(&load.time, lane.planner.name(), lane.move_cost, &step, None));
-        }
-        retrospect.iter_mut().try_for_each(|retrospect| retrospect.push(load, &lanes))?;
+        replay.step(load, settings, |lane, step, _| {
+            steps.push(ReplayStep::new(&load.time, lane.planner.name(), lane.move_cost, step, None));
+            Ok(())
+        })?;
     }
-    let totals: Vec<_> = lanes.iter().map(|lane| lane.stored_totals(summary.move_costs())).collect();
+    let totals: Vec<_> =
+        replay.lanes.iter().map(|lane| lane.stored_totals(replay.summary.move_costs())).collect();
     let mut keys = json!({ "steps": steps, "complete": true, "totals": totals });
-    let mut warnings = Vec::new();
-    if let Some(retrospect) = &retrospect {
-        let found = retrospect.solve(summary.move_costs(), settings);
-        let found =
-            found.inspect_err(|cause| warnings.push(format!("{NO_HINDSIGHT}: {cause}"))).unwrap_or_default();
-        fogcut::steps::add_hindsight(&mut summary, retrospect, &found, settings, |_, _, _| Ok(()))?;
-        for (key, value) in json!(ReplayHindsight::new(&found)).as_object().into_iter().flatten() {
-            keys[key] = value.clone();
-        }
+    let warnings = replay.look_back(settings, |_, _, _| Ok(()))?;
+    for (key, value) in json!(replay.stored_hindsight()).as_object().into_iter().flatten() {
+        keys[key] = value.clone();
     }
+    let summary = replay.summary;
     let answer = Answer::new(&keys, fogcut::steps::summary_text(&summary).unwrap_or_default())?;
     Ok(answer.report(Some(summary.report())).warnings(warnings))
 }

@@ -1,7 +1,7 @@
 //! What each budget buys, and what each cap costs.
 
 use fogcut::sweeps;
-use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
+use fogcut_formats::answers::{CapSweepAnswer, SweepAnswer};
 use fogcut_reports::sweep::{caps_report, report};
 use fogcut_solver::{Outcome, Sweep, sweep_cap, sweep_region};
 use pyo3::prelude::*;
@@ -51,7 +51,7 @@ pub fn sweep_caps(py: Python, problem: Problem, points: i128, settings: &Setting
     search(py, &settings.0, problem.get().sites().len(), move |settings| {
         let problem = problem.get();
         let swept = sweep_cap(problem, points, settings, |_| {})?;
-        let answer = Answer::new(&CapsAnswer::new(problem, &swept), sweeps::caps_text(problem, &swept))?;
+        let answer = Answer::new(&CapSweepAnswer::new(problem, &swept), sweeps::caps_text(problem, &swept))?;
         Ok(answer.report(swept.uncapped.solution.is_some().then(|| caps_report(problem, &swept))))
     })
 }

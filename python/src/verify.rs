@@ -31,7 +31,7 @@ pub fn verify(
             None => file.verify(problem)?,
         };
         let answer = Answer::new(&VerifyAnswer::new(problem, &found), verdict::text(problem, &file, &found))?;
-        Ok((answer.warnings(&found.warnings), verdict::holds(&file, &found)))
+        Ok((answer.warnings(&found.warnings), found.holds()))
     })
 }
 

@@ -1,6 +1,6 @@
 //! A sweep's chart and table.
 
-use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
+use fogcut_formats::answers::{CapSweepAnswer, SweepAnswer};
 use fogcut_solver::{CapPoint, CapSweep, Objective, Problem, Sweep, SweepPoint};
 use fogcut_words::{show_number, show_percent, show_rate};
 
@@ -88,8 +88,8 @@ pub fn caps_report(problem: &Problem, sweep: &CapSweep) -> Report {
         ]
     };
     let header = ["Most cuts", "Objective", "Above no cap", "Status"];
-    let answer = CapsAnswer::new(problem, sweep);
-    let table = table(&header, sweep.points.iter().map(row), CapsAnswer::CSV_HEADER, answer.csv_rows());
+    let answer = CapSweepAnswer::new(problem, sweep);
+    let table = table(&header, sweep.points.iter().map(row), CapSweepAnswer::CSV_HEADER, answer.csv_rows());
     report.marked_table("caps", table, "Each cap's plan. caps.csv has bare numbers.");
     report
 }

@@ -26,8 +26,8 @@ pub(crate) fn of_outcome(
 ) -> Result<Option<Certificate>, Error> {
     let bound = outcome.solution.as_ref().and_then(|solution| solution.lower_bound);
     let proof = match &outcome.infeasibility {
-        None => bound.and(own),
-        // Each site's lightest option shows that nothing fits, and that takes no hint.
+        None => own.filter(|_| bound.is_some()),
+        // The cap is not the cause. Each site's lightest option then shows that nothing fits, which takes no hint.
         Some(why) if why.min_cuts.is_none() => Some(Proof::default()),
         Some(_) if settings.algorithm == Algorithm::Exact => own,
         // Only the exact search can show that the cap leaves no plan.

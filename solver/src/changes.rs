@@ -6,6 +6,7 @@ use crate::{Cut, Plan, Previous};
 
 /// What a changed site ran before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ChangeKind {
     /// Another cut of this application.
     Moved,
@@ -16,6 +17,16 @@ pub enum ChangeKind {
 }
 
 impl ChangeKind {
+    /// What follows a count of such sites, for people.
+    #[doc(hidden)]
+    pub fn remark(self) -> &'static str {
+        match self {
+            Self::Moved => "",
+            Self::Replaced => ", whose old operators no longer all exist: stop those",
+            Self::Added => ", new",
+        }
+    }
+
     /// Its spelling in files.
     pub fn name(self) -> &'static str {
         match self {

@@ -35,6 +35,7 @@ impl Limit {
     }
 
     /// An amount of it, with its unit.
+    #[doc(hidden)]
     pub fn describe_amount(self, amount: f64) -> String {
         match self {
             Self::Memory => show_size(amount),
@@ -48,6 +49,7 @@ impl Limit {
 
 impl Baseline {
     /// The limits that it breaks, if any, such as `it is over the budget and does not fit 3 sites`.
+    #[doc(hidden)]
     pub fn describe_faults(&self) -> Option<String> {
         let budget = self.is_over_budget.then(|| "is over the budget".to_owned());
         let sites =
@@ -59,6 +61,7 @@ impl Baseline {
 
 impl Objective {
     /// An amount of what it minimises.
+    #[doc(hidden)]
     pub fn describe_amount(self, amount: f64) -> String {
         match self {
             Self::Ru => format!("{} RU", show_number(amount, 6)),
@@ -94,6 +97,7 @@ impl Status {
 
 impl Outcome {
     /// Its status in words.
+    #[doc(hidden)]
     pub fn headline(&self) -> String {
         match &self.infeasibility {
             Some(why) if self.status == Status::Relaxed && !why.sites.is_empty() => {

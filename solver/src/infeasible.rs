@@ -92,7 +92,7 @@ fn lightest(problem: &Problem, sites: &impl Classes) -> Result<(Vec<u32>, Option
     }
     let rise = 1.0 + problem.headroom();
     let min_bandwidth = (!sites.are_within(&cuts, problem.usable_budget())).then_some(traffic * rise);
-    let regions = regions::overfull(problem, |site| sites.figures(site, cuts[site]).1);
+    let regions = regions::overfull_regions(problem, |site| sites.figures(site, cuts[site]).1);
     let regions: Vec<(usize, f64)> =
         regions.into_iter().map(|(region, traffic)| (region, traffic * rise)).collect();
     let is_over = min_bandwidth.is_some() || !regions.is_empty();

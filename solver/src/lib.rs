@@ -103,7 +103,7 @@ pub use outcome::{Outcome, Proposal, Solution, Status};
 pub use remedy::Remedy;
 pub use replanner::{Replanner, Step, Totals};
 pub use settings::{Canceller, Listener, OPTIMAL_GAP, Progress, Settings, Stop};
-pub use solve::{solve, solve_with};
+pub use solve::{relative_gap, solve, solve_with};
 pub use statistics::Statistics;
 pub use sweep::{Sweep, SweepPoint, sweep, sweep_region};
 pub use upgrade::{Candidate, Hardware, Upgrade, upgrade};

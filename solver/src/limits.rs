@@ -53,6 +53,7 @@ pub(crate) fn is_usable_name(name: &str) -> bool {
 }
 
 /// Whether a character parts the hardware tags in a list, and so cannot be in one.
+#[doc(hidden)]
 pub fn is_tag_separator(character: char) -> bool {
     character.is_whitespace() || matches!(character, ',' | ';')
 }

@@ -24,7 +24,8 @@ pub(crate) fn around_unfit_sites(
         (trials.site, (closest.cut.clone(), closest.usage.traffic))
     });
     let closest: HashMap<usize, (Cut, f64)> = closest.into_iter().collect();
-    let mut options = gather_unwatched(problem, Extras { are_all: false, ..settings.algorithm.extras() })?;
+    let mut options =
+        gather_unwatched(problem, Extras { offers_nothing_else: false, ..settings.algorithm.extras() })?;
     options.fill_in(|site| closest.get(&site).map(|(cut, traffic)| (cut, *traffic)));
 
     let watch = Watch::new(settings);

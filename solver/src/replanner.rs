@@ -118,7 +118,7 @@ impl Replanner {
     }
 
     /// Plans for the next load, which is a rate for each site. [`Settings::relax`] says what an infeasible one gets.
-    /// A site that has a rate for each source keeps their proportions: see [`set_mix`](Self::set_mix).
+    /// A site that has a rate for each source keeps their proportions: see [`set_source_proportions`](Self::set_source_proportions).
     ///
     /// # Errors
     /// As for [`Problem::with_rates`] and [`solve`](crate::solve). The replanner is then just as it was, and can
@@ -145,7 +145,7 @@ impl Replanner {
     ///
     /// # Errors
     /// As for [`Problem::with_source_rates`].
-    pub fn set_mix(&mut self, source_rates: Vec<f64>) -> Result<(), Error> {
+    pub fn set_source_proportions(&mut self, source_rates: Vec<f64>) -> Result<(), Error> {
         let Load { by_source, .. } = self.problem.load_of_sources(source_rates)?;
         self.mix = by_source;
         Ok(())

@@ -148,6 +148,7 @@ impl Settings {
     }
 
     /// Whether a solve of so many sites, or a knapsack of so many classes, may use other threads than the caller's.
+    #[doc(hidden)]
     pub fn uses_threads(&self, sites: usize) -> bool {
         sites >= WORTH_SPLITTING && self.threads != Some(1)
     }

@@ -59,12 +59,12 @@ pub(crate) fn solve_keeping(
         check_time: solve_time,
     };
     match proposal.plan.take().map(|plan| checked(problem, settings, plan)).transpose()? {
-        Some((solution, true)) => grade(solution, &proposal, settings, &mut outcome)?,
-        None if proposal.stopped.is_some() => {}
-        over_budget => {
-            let over_budget = over_budget.map(|(solution, _)| solution.plan);
-            explain(problem, settings, kept, over_budget, &mut outcome)?;
+        Some(Checked::Legal(solution)) => grade(solution, &proposal, settings, &mut outcome)?,
+        Some(Checked::OverASharedLimit(solution)) => {
+            explain(problem, settings, kept, Some(solution.plan), &mut outcome)?
         }
+        None if proposal.stopped.is_some() => {}
+        None => explain(problem, settings, kept, None, &mut outcome)?,
     }
     if settings.certify {
         outcome.certificate = certificate::of_outcome(problem, settings, &outcome, proposal.proof)?;
@@ -73,11 +73,17 @@ pub(crate) fn solve_keeping(
     Ok(outcome)
 }
 
-/// The plan with its figures, and whether it is within the budget.
-fn checked(problem: &Problem, settings: &Settings, plan: Plan) -> Result<(Solution, bool), Error> {
+/// An algorithm's plan, with its figures. One that does not fit some site is the algorithm's fault, and an error.
+enum Checked {
+    Legal(Solution),
+    /// It breaks the budget, a region's bandwidth or the cap.
+    OverASharedLimit(Solution),
+}
+
+fn checked(problem: &Problem, settings: &Settings, plan: Plan) -> Result<Checked, Error> {
     let report = Threads::scope(settings, plan.site_count(), |threads| check_on(problem, &plan, threads))??;
-    let is_within_budget = report.violations.is_empty();
-    Ok((solution_unless_faulty(problem, plan, report, |_| false)?, is_within_budget))
+    let verdict = if report.violations.is_empty() { Checked::Legal } else { Checked::OverASharedLimit };
+    solution_unless_faulty(problem, plan, report, |_| false).map(verdict)
 }
 
 /// A plan with its figures, which may break the budget and the limits of the unfit sites.
@@ -111,6 +117,13 @@ fn solution_unless_faulty(
     }
 }
 
+/// `(objective − bound) / objective`, and 0 where the objective is 0 or the bound is above it.
+#[doc(hidden)]
+pub fn relative_gap(objective: f64, bound: f64) -> f64 {
+    if objective > 0.0 { ((objective - bound) / objective).max(0.0) } else { 0.0 }
+}
+
+/// Gives a legal plan its bound, its gap and its status, from what the algorithm claims.
 fn grade(
     solution: Solution,
     claims: &Proposal,
@@ -129,12 +142,13 @@ fn grade(
         )));
     }
     let lower_bound = claims.lower_bound.map(|bound| bound.clamp(0.0, objective));
-    let gap = lower_bound.map(|bound| if objective == 0.0 { 0.0 } else { (objective - bound) / objective });
+    let gap = lower_bound.map(|bound| relative_gap(objective, bound));
+    let is_an_exact_search = claims.statistics.is_some();
     (outcome.status, outcome.stopped) = match gap {
         Some(gap) if gap <= OPTIMAL_GAP => (Status::Optimal, None),
         Some(gap) if gap <= settings.gap => (Status::Feasible, claims.stopped.or(Some(Stop::Gap))),
-        // An exact search that saw no reason to go on, and is still short by the checker's sums.
-        _ if claims.statistics.is_some() => (Status::Feasible, claims.stopped.or(Some(Stop::Precision))),
+        // It saw no reason to go on, and is still short by the checker's sums.
+        _ if is_an_exact_search => (Status::Feasible, claims.stopped.or(Some(Stop::Precision))),
         _ => (Status::Feasible, claims.stopped),
     };
     outcome.solution = Some(Solution {
@@ -147,6 +161,7 @@ fn grade(
     Ok(())
 }
 
+/// Finds out why there is no legal plan, and makes the relaxed one if that is wanted.
 fn explain(
     problem: &Problem,
     settings: &Settings,
@@ -162,7 +177,8 @@ fn explain(
     if settings.relax {
         let fallback = lightest.filter(|_| infeasibility.is_some());
         if let Some(plan) = over_budget.or(fallback) {
-            let (solution, _) = checked(problem, settings, without_needless_moves(problem, plan)?)?;
+            let (Checked::Legal(solution) | Checked::OverASharedLimit(solution)) =
+                checked(problem, settings, without_needless_moves(problem, plan)?)?;
             outcome.solution = Some(solution);
         }
     }

@@ -37,7 +37,7 @@ pub struct Hardware {
 
 impl Hardware {
     /// What seems amiss with it for a problem, in words.
-    pub fn doubts(&self, problem: &Problem) -> Vec<String> {
+    pub fn warnings(&self, problem: &Problem) -> Vec<String> {
         let needs = || problem.application().operators().iter().flat_map(|operator| &operator.needs);
         let is_known = |tag: &&String| {
             let mut known = needs().chain(problem.sites().tags.by_number().flatten().flatten());

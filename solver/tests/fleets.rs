@@ -444,7 +444,7 @@ fn a_replanner_keeps_each_site_s_mix_through_a_silent_step() {
         replanner.step(vec![rate], &Settings::default()).unwrap().figures.traffic
     };
     assert_eq!([0.0, 8.0].map(|rate| traffic(&mut replanner, rate)), [0.0, 2.0]);
-    replanner.set_mix(vec![1.0, 1.0]).unwrap();
+    replanner.set_source_proportions(vec![1.0, 1.0]).unwrap();
     assert_eq!(traffic(&mut replanner, 8.0), 5.0);
 }
 

@@ -101,7 +101,7 @@ fn report_capacity(report: &mut Report, workload: &Workload, answers: &[Vec<Valu
     };
     let runs: Vec<Vec<Run>> = answers.iter().map(|answers| answers.iter().map(run).collect()).collect();
     let row = |((placement, runs), answers): ((&&str, &Vec<Run>), &Vec<Value>)| {
-        let confirmed = answers.iter().filter(|answer| answer["is_bottleneck"] == true).count();
+        let confirmed = answers.iter().filter(|answer| answer["confirmed"] == true).count();
         let measured = runs.iter().map(|run| run.measured);
         vec![
             placement.to_string(),

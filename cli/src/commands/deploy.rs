@@ -16,7 +16,7 @@ const ENGINES_SHOWN: usize = 11;
 const LIVE: &str =
     "A site runs as little as it may until it is given a cut. With the same problem and settings, run one of:
   fogcut watch PROBLEM --settings FILE              to follow the load
-  fogcut watch PROBLEM --settings FILE --set PLAN   to put the fleet on one plan
+  fogcut watch PROBLEM --settings FILE --apply PLAN   to put the fleet on one plan
 ";
 
 #[derive(clap::Args)]

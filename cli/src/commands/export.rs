@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Result<Exit> {
         bail!(Error::invalid("a problem file has no place for --headroom; it goes with --format mps or lp"));
     }
     let fogcut_formats::ProblemFile { problem, site_table, .. } = args.load.apply(args.problem.read()?)?;
-    inputs::spare(
+    inputs::refuse_to_overwrite(
         args.output.as_deref(),
         site_table.iter().chain(&args.plan).chain(&args.load.peaks).chain([&args.problem.problem]),
     )?;
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let in_file = inputs::in_file(&args.problem.problem);
     let is_json = args.format == Format::Json;
     let cuts = if is_json && problem.is_plain() { frontier(&problem).map_err(&in_file)? } else { Vec::new() };
-    let is_by_cuts = problem.application().deadlines().next().is_some() || problem.max_cuts().is_some();
+    let is_by_cuts = problem.application().has_deadlines() || problem.max_cuts().is_some();
     let needs_options = if is_json { !problem.is_plain() } else { args.format != Format::Dot && is_by_cuts };
     let options = needs_options.then(|| site_options(&problem)).transpose().map_err(&in_file)?;
     terminal::emit(args.output.as_deref(), |out| match args.format {

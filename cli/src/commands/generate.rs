@@ -60,7 +60,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let outputs = ["problem.toml", "sites.csv", PREVIOUS_PLAN].map(|name| args.output.join(name));
-    inputs::spare(outputs, args.application.iter().chain(&args.site_table))?;
+    inputs::refuse_to_overwrite(outputs, args.application.iter().chain(&args.site_table))?;
     let mut recipe = Recipe::new(args.family, args.sites.unwrap_or(args.family.default_sites()), args.seed);
     recipe.devices = args.devices;
     recipe.equilibrium = args.equilibrium;

@@ -95,7 +95,7 @@ impl DraftArgs {
         if let Some(path) = self.output.as_ref().filter(|path| self.json && has_extension(path, "toml")) {
             anyhow::bail!(fogcut_formats::Error::new(path, "with --json, the name must end in .json"));
         }
-        inputs::spare(&self.output, files.iter().copied().chain(&self.site_table))
+        inputs::refuse_to_overwrite(&self.output, files.iter().copied().chain(&self.site_table))
     }
 
     pub fn write(&self, imported: Imported) -> Result<Exit> {

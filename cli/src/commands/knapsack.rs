@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let started = Instant::now();
-    inputs::spare(&args.certificate, [&args.file])?;
+    inputs::refuse_to_overwrite(&args.certificate, [&args.file])?;
     let knapsack = fogcut_formats::read_knapsack(&args.file)?;
     let settings = args.limits.settings();
     let spinner = terminal::progress(None).with_message("solving");

@@ -27,11 +27,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    inputs::spare(&args.dot, args.plan.iter().chain([&args.file]))?;
+    inputs::refuse_to_overwrite(&args.dot, args.plan.iter().chain([&args.file]))?;
     let (deployment, prediction) = if let Some(plan) = &args.plan {
         let fogcut_formats::ProblemFile { problem, site_table, .. } =
             inputs::problem(&args.file, &Overrides::default())?;
-        inputs::spare(&args.dot, &site_table)?;
+        inputs::refuse_to_overwrite(&args.dot, &site_table)?;
         let deployment = Deployment::from_plan(&problem, &inputs::legal_plan(plan, &problem)?);
         let deployment = deployment.map_err(|fault| fogcut_formats::Error::new(&args.file, fault))?;
         deployment.predict(args.model).map(|prediction| (deployment, prediction))?

@@ -2,17 +2,17 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use fogcut_benches::{Contender, HINDSIGHT, Host, Lane, Planner, Retrospect, Stage};
+use fogcut_benches::{Contender, HINDSIGHT, Host, Lane, Planner, Stage};
 use fogcut_catalog::Solver;
-use fogcut_formats::answers::{ReplayHindsight, ReplayStep};
+use fogcut_formats::answers::ReplayStep;
 use fogcut_formats::files::{create_folder, write_csv};
-use fogcut_formats::{Error, Trace, TraceStep};
-use fogcut_reports::replay::Summary;
-use fogcut_solver::{Hindsight, Settings, Step};
+use fogcut_formats::{Trace, TraceStep};
+use fogcut_solver::Step;
 use fogcut_words::count;
 
 use crate::options::{self, ProblemArgs, TuningArgs};
-use crate::steps::{NO_HINDSIGHT, Printer, add_hindsight};
+use crate::replay::Replay;
+use crate::steps::Printer;
 use crate::traces::TraceArgs;
 use crate::{Exit, inputs, terminal};
 
@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(long)]
     hindsight: bool,
     /// What each move adds to the objective. Several, separated by commas, run side by side
-    #[arg(long, value_name = "RU", default_value = "0", value_delimiter = ',', value_parser = options::move_cost)]
+    #[arg(long, value_name = "COST", default_value = "0", value_delimiter = ',', value_parser = options::move_cost)]
     move_cost: Vec<f64>,
     /// The plan that the fleet runs before the first step
     #[arg(long, value_name = "PLAN")]
@@ -68,7 +68,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let file = args.problem.read_on(args.tuning.threads())?;
     let steps_file = args.output.as_ref().map(|folder| folder.join("steps.csv"));
-    inputs::spare(&steps_file, file.site_table.iter().chain([&args.trace]))?;
+    inputs::refuse_to_overwrite(&steps_file, file.site_table.iter().chain([&args.trace]))?;
     let mut trace = args.reading.open(&args.trace, &file)?;
     let mut problem = file.problem;
     if let Some(path) = &args.from {
@@ -86,12 +86,8 @@ pub fn run(args: Args) -> Result<Exit> {
             None => Planner::Command(contender, &stage),
         });
     }
-    let lanes = Lane::all(&problem, &planners, &args.move_cost)?;
-    let summary =
-        Summary::new(problem.objective(), &args.move_cost, lanes.iter().map(|lane| lane.label.as_str()));
-    let retrospect = args.hindsight.then(|| Retrospect::new(&problem));
+    let mut replay = Replay::new(&problem, &planners, &args.move_cost, args.hindsight)?;
     drop(problem);
-    let mut replay = Replay { args: &args, lanes, summary, retrospect, hindsight: Vec::new() };
     args.output.iter().chain(&args.plans).try_for_each(|folder| create_folder(folder))?;
 
     // A bad row ends the replay but not the writing, so that the steps before it stay.
@@ -100,7 +96,7 @@ pub fn run(args: Args) -> Result<Exit> {
         let header: Vec<String> = ReplayStep::CSV_HEADER.iter().map(|&heading| heading.into()).collect();
         write_csv(csv, [header])?;
         let mut printer = args.printer()?;
-        ended = replay.play(&mut trace, &mut printer, csv);
+        ended = args.play(&mut replay, &mut trace, &mut printer, csv);
         trace.take_warnings().iter().for_each(terminal::warn);
         for lane in replay.lanes.iter().filter(|lane| lane.late_steps() > 0) {
             terminal::warn(format!(
@@ -109,7 +105,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 count(lane.late_steps(), "step")
             ));
         }
-        let hindsight = args.hindsight.then(|| ReplayHindsight::new(&replay.hindsight));
+        let hindsight = replay.stored_hindsight();
         printer.finish(&replay.lanes, &replay.summary, hindsight.as_ref(), ended.is_ok())
     };
     match &steps_file {
@@ -144,54 +140,35 @@ impl Args {
         write_csv(csv, [stored.csv_row()])?;
         Ok(stored)
     }
-}
 
-struct Replay<'a> {
-    args: &'a Args,
-    lanes: Vec<Lane<'a>>,
-    summary: Summary,
-    retrospect: Option<Retrospect>,
-    /// What that found at each move cost.
-    hindsight: Vec<(f64, Hindsight)>,
-}
-
-impl Replay<'_> {
-    fn play(&mut self, trace: &mut Trace, printer: &mut Printer, csv: &mut dyn Write) -> Result<()> {
-        let args = self.args;
-        let mut settings = args.tuning.settings();
+    fn play(
+        &self,
+        replay: &mut Replay,
+        trace: &mut Trace,
+        printer: &mut Printer,
+        csv: &mut dyn Write,
+    ) -> Result<()> {
+        let mut settings = self.tuning.settings();
         settings.relax = true;
-        settings.relax_sites = args.relax;
+        settings.relax_sites = self.relax;
         let spinner = matches!(printer, Printer::Summary).then(|| terminal::progress(None));
-        let writes_files = args.output.is_some() || args.plans.is_some();
-        for row in trace {
+        let writes_files = self.output.is_some() || self.plans.is_some();
+        for row in trace.by_ref() {
             let row = row?;
             spinner.iter().for_each(|spinner| spinner.set_message(terminal::safe(&row.time)));
-            for (index, lane) in self.lanes.iter_mut().enumerate() {
-                let step = lane.step(&row, &settings)?;
-                self.summary.add(index, &row.time, &step, lane.totals());
-                printer.step(&args.write(lane, &row, &step, csv)?, lane, &step, &self.summary)?;
-            }
-            self.retrospect.iter_mut().try_for_each(|retrospect| retrospect.push(&row, &self.lanes))?;
+            replay.step(&row, &settings, |lane, step, summary| {
+                Ok(printer.step(&self.write(lane, &row, step, csv)?, lane, step, summary)?)
+            })?;
             ensure!(!settings.is_cancelled(), "interrupted after {}", row.time);
             if terminal::is_reader_gone() && !writes_files {
                 break;
             }
         }
-        let has_steps = self.lanes.iter().any(|lane| lane.totals().steps > 0);
-        ensure!(has_steps, Error::new(&args.trace, "there are no steps below the header"));
+        ensure!(replay.lanes.iter().any(|lane| lane.totals().steps > 0), trace.no_steps());
         spinner.iter().for_each(|spinner| spinner.set_message(HINDSIGHT));
-        self.look_back(&settings, csv)
-    }
-
-    /// Plans in hindsight, if that is asked for, and takes those plans through the trace as one more lane.
-    fn look_back(&mut self, settings: &Settings, csv: &mut dyn Write) -> Result<()> {
-        let Some(retrospect) = &self.retrospect else { return Ok(()) };
-        let found = retrospect.solve(&self.args.move_cost, settings);
-        ensure!(!settings.is_cancelled(), "interrupted while planning in hindsight");
-        self.hindsight =
-            found.inspect_err(|cause| terminal::warn(format!("{NO_HINDSIGHT}: {cause}"))).unwrap_or_default();
-        add_hindsight(&mut self.summary, retrospect, &self.hindsight, settings, |lane, load, step| {
-            self.args.write(lane, load, step, csv).map(drop)
-        })
+        let warning =
+            replay.look_back(&settings, |lane, load, step| self.write(lane, load, step, csv).map(drop))?;
+        warning.into_iter().for_each(terminal::warn);
+        Ok(())
     }
 }

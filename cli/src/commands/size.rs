@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    inputs::spare(&args.output, [&args.deployment])?;
+    inputs::refuse_to_overwrite(&args.output, [&args.deployment])?;
     let mut file = inputs::deployment(&args.deployment)?;
     let sizing = match args.target {
         Some(target) => size_for(&file.deployment, target),

@@ -63,13 +63,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let started = Instant::now();
     let file = args.load.apply(args.problem.read_on(args.tuning.threads())?)?;
-    let views = || args.changes.iter().chain(&args.per_site).chain(&args.report).chain(&args.certificate);
-    inputs::spare(
-        args.output.iter().chain(views()),
-        file.site_table.iter().chain(&args.load.peaks).chain([&args.problem.problem]),
-    )?;
-    // A new plan may take the place of the previous one, but no other output may.
-    inputs::spare(views(), &args.replan.from)?;
+    refuse_overwrites(&args, file.site_table.as_ref())?;
     let (problem, gone) = args.replan.apply(file.problem, 0.0)?;
     let mut provenance = Provenance::new(args.algorithm.name());
     provenance.read_time = Some(started.elapsed());
@@ -98,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit> {
         if is_worth_a_thread { rayon::join(save, summarise) } else { (save(), summarise()) };
     saved?;
 
-    write_views(&args, &problem, &title, &outcome)?;
+    write_extras(&args, &problem, &title, &outcome)?;
     let wants_changes = args.changes.is_some() || !args.json;
     let previous = problem.previous().filter(|_| wants_changes);
     let changes = previous.zip(plan).map(|(previous, plan)| previous.changes(plan));
@@ -116,7 +110,15 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(outcome.status.into())
 }
 
-fn write_views(args: &Args, problem: &Problem, title: &str, outcome: &Outcome) -> Result<()> {
+fn refuse_overwrites(args: &Args, site_table: Option<&PathBuf>) -> Result<()> {
+    let extras = || args.changes.iter().chain(&args.per_site).chain(&args.report).chain(&args.certificate);
+    let read = site_table.into_iter().chain(&args.load.peaks).chain([&args.problem.problem]);
+    inputs::refuse_to_overwrite(args.output.iter().chain(extras()), read)?;
+    // A new plan may take the place of the previous one, but no other output may.
+    inputs::refuse_to_overwrite(extras(), &args.replan.from)
+}
+
+fn write_extras(args: &Args, problem: &Problem, title: &str, outcome: &Outcome) -> Result<()> {
     match (&args.per_site, &outcome.solution) {
         (Some(path), Some(solution)) => {
             terminal::emit(Some(path), |out| write_per_site(out, problem, &solution.plan))?
@@ -150,7 +152,7 @@ fn solve_with_spinner(args: &Args, problem: &Problem) -> Result<Outcome> {
     let spinner = terminal::progress(None).with_message("solving");
     let line = spinner.clone();
     settings.listener = Some(Arc::new(move |&Progress { best, lower_bound, .. }| {
-        let gap = show_number((best - lower_bound) / best, 2);
+        let gap = show_number(fogcut_solver::relative_gap(best, lower_bound), 2);
         line.set_message(format!("best {}, gap {gap}; Ctrl-C stops with this plan", show_objective(best)));
     }));
     let outcome = args.algorithm.solve(problem, &settings);

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use fogcut_formats::answers::{CapsAnswer, SweepAnswer};
+use fogcut_formats::answers::{CapSweepAnswer, SweepAnswer};
 use fogcut_reports::sweep::{caps_report, report};
 use fogcut_solver::{Objective, Outcome, Problem, Settings, Sweep, limits, sweep, sweep_cap, sweep_region};
 use fogcut_words::{count, show_rate};
@@ -102,7 +102,7 @@ fn run_caps(args: &Args, problem: &Problem, settings: &Settings) -> Result<Exit>
         caps_report(problem, &swept).write(folder)?;
     }
     if args.json {
-        terminal::print_json(&CapsAnswer::new(problem, &swept))?;
+        terminal::print_json(&CapSweepAnswer::new(problem, &swept))?;
     } else {
         terminal::print(&caps_text(problem, &swept))?;
     }

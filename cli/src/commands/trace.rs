@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let file = inputs::problem(&args.problem, &Overrides::default())?;
-    inputs::spare(args.output.as_deref(), file.site_table.iter().chain([&args.problem]))?;
+    inputs::refuse_to_overwrite(args.output.as_deref(), file.site_table.iter().chain([&args.problem]))?;
     let steps = fogcut_generators::hourly_trace(file.problem.sites(), args.seed)
         .take(args.steps)
         .map(|hour| TraceStep::new(hour.time, hour.rates));

@@ -82,7 +82,7 @@ impl HardwareArgs {
 pub fn run(args: Args) -> Result<Exit> {
     let problem = args.load.apply(args.problem.read_on(args.search.threads())?)?.problem;
     let hardware = args.hardware.hardware(&problem)?;
-    hardware.doubts(&problem).iter().for_each(terminal::warn);
+    hardware.warnings(&problem).iter().for_each(terminal::warn);
     let settings = args.search.settings();
     let spinner = terminal::progress(None).with_message("ranking");
     let found = upgrade(&problem, &hardware, args.count as usize, &settings)

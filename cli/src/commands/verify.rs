@@ -48,7 +48,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         terminal::print(&verdict::text(&problem, &file, &found))?;
     }
-    Ok(if verdict::holds(&file, &found) { Exit::Done } else { Exit::Failed })
+    Ok(if found.holds() { Exit::Done } else { Exit::Failed })
 }
 
 fn verify_packing(args: &Args, proof: &Certificate) -> Result<Exit> {

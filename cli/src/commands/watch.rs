@@ -35,7 +35,7 @@ pub struct Args {
     /// What each site that changes its cut adds to the objective [default: 5% of a site's mean share of it]
     #[arg(long, value_name = "COST", value_parser = options::move_cost)]
     move_cost: Option<f64>,
-    /// The part of a fall in a rate that is not believed yet after one reading. A rise counts at once [default: 70%]
+    /// How slowly a fall in a rate counts: at 70%, a drop from 100 to 0 is 70 after one reading. A rise counts at once [default: 70%]
     #[arg(long, value_name = "PART", value_parser = smoothing)]
     smoothing: Option<f64>,
     /// Only log what would change
@@ -46,7 +46,7 @@ pub struct Args {
     rounds: Option<u64>,
     /// Put the fleet on this plan, and end
     #[arg(long, value_name = "PLAN", conflicts_with_all = ["rounds", "prometheus", "metrics"])]
-    set: Option<PathBuf>,
+    apply: Option<PathBuf>,
     /// Where to serve metrics: a port on loopback, or HOST:PORT [default: 9464]
     #[arg(long, value_name = "ADDRESS")]
     metrics: Option<String>,
@@ -82,7 +82,7 @@ fn smoothing(text: &str) -> Result<f64, String> {
 pub fn run(args: Args) -> Result<Exit> {
     let file = args.problem.read()?;
     let settings = args.settings.as_deref().map(read_broker_settings).transpose()?.unwrap_or_default();
-    let plan = args.set.as_deref().map(|path| inputs::legal_plan(path, &file.problem)).transpose()?;
+    let plan = args.apply.as_deref().map(|path| inputs::legal_plan(path, &file.problem)).transpose()?;
     let mut options = TraceOptions::default();
     options.site_label.clone_from(&args.site_label);
     options.unit.clone_from(&args.unit);

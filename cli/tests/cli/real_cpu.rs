@@ -44,7 +44,10 @@ fn capacity_is_counted_in_messages_and_is_no_more_than_the_work_allows() {
     // A busy machine can only make it lower. The file's own rate is one message a second.
     assert!((10.0..=220.0).contains(&figure("measured")), "{answer}");
     assert_eq!((&answer["host"], &answer["hosts"][1]["name"]), (&"a".into(), &"a".into()));
-    assert!(answer["hosts"][1]["engine"].as_f64() > answer["hosts"][0]["engine"].as_f64(), "{answer}");
+    assert!(
+        answer["hosts"][1]["engine_cores"].as_f64() > answer["hosts"][0]["engine_cores"].as_f64(),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -155,7 +155,7 @@ impl Fleet {
         let placements: Value =
             SITES.iter().zip(cuts).map(|(site, cut)| json!({ "fog": cut, "sites": [site] })).collect();
         self.hosts.desk.write("plan.json", json!({ "placements": placements }).to_string());
-        self.hosts.desk.expect(0, "fogcut watch p.toml --settings brokers.toml --set plan.json");
+        self.hosts.desk.expect(0, "fogcut watch p.toml --settings brokers.toml --apply plan.json");
     }
 
     /// Stops the devices. Gives what the cloud puts out, and what an unsplit flow does on the same readings.
@@ -262,7 +262,7 @@ fn a_site_keeps_its_cut_and_takes_only_a_legal_one_from_the_one_leading_controll
         r#"{ "placements": [{ "fog": ["trim"], "sites": ["a"] }, { "fog": [], "sites": ["b", "c"] }] }"#,
     );
     let refused =
-        desk.expect(1, "fogcut watch other.toml --settings brokers.toml --interval 0.5 --set illegal.json");
+        desk.expect(1, "fogcut watch other.toml --settings brokers.toml --interval 0.5 --apply illegal.json");
     assert_has(&refused.out, "refused its plan, saying \"it lacks \\\"parse\\\"\"");
     fleet.set([CUTS[5], CUTS[0], CUTS[0]]);
 
@@ -276,7 +276,7 @@ fn a_site_keeps_its_cut_and_takes_only_a_legal_one_from_the_one_leading_controll
         (1, 0)
     );
     assert_has(
-        &fleet.hosts.desk.expect(1, &format!("{WATCH} --set plan.json")).err,
+        &fleet.hosts.desk.expect(1, &format!("{WATCH} --apply plan.json")).err,
         "another controller leads",
     );
     drop(leader);
@@ -354,7 +354,7 @@ fn a_site_cannot_publish_a_plan_or_read_anothers() {
         hosts
             .desk
             .write("plan.json", r#"{ "placements": [{ "fog": ["parse"], "sites": ["a", "b", "c"] }] }"#);
-        hosts.desk.expect(0, "fogcut watch p.toml --settings brokers.toml --set plan.json");
+        hosts.desk.expect(0, "fogcut watch p.toml --settings brokers.toml --apply plan.json");
         hosts.wait_for("b.log", r#"this site runs ["parse"]"#);
         let log = hosts.log("cloud.broker.log");
         assert!(

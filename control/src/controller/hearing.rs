@@ -91,7 +91,10 @@ impl Controller {
             let rates = by_site.entry(site).or_insert_with(|| vec![0.0; sources]);
             match source {
                 Some(source) => rates[source] += rate,
-                None => rates.iter_mut().zip(self.mix(site)).for_each(|(each, part)| *each += rate * part),
+                None => rates
+                    .iter_mut()
+                    .zip(self.fleet.problem.source_parts(site))
+                    .for_each(|(each, part)| *each += rate * part),
             }
         }
         for cause in snapshot.dropped {
@@ -105,17 +108,6 @@ impl Controller {
                 );
             }
         }
-    }
-
-    /// Each source's part of a site's stream, as the problem has it.
-    fn mix(&self, site: usize) -> Vec<f64> {
-        let problem = &self.fleet.problem;
-        let mut parts = problem.source_rates([site]);
-        if parts.iter().all(|&part| part == 0.0) {
-            parts = (0..parts.len()).map(|source| problem.application().source_share(source)).collect();
-        }
-        let total: f64 = parts.iter().sum();
-        parts.iter().map(|part| if total > 0.0 { part / total } else { 0.0 }).collect()
     }
 
     /// A plan comes back from the broker. It may be an earlier controller's, which the site has yet to take.

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 /// What each cap on configurations costs, beside having none.
 #[derive(Clone, Debug, Serialize)]
-pub struct CapsAnswer {
+pub struct CapSweepAnswer {
     status: &'static str,
     reason: Option<String>,
     /// The objective with no cap.
@@ -23,7 +23,7 @@ struct Point {
     stopped: Option<&'static str>,
 }
 
-impl CapsAnswer {
+impl CapSweepAnswer {
     /// The headings of `caps.csv`.
     pub const CSV_HEADER: &'static [&'static str] =
         &["max_cuts", "objective_value", "extra", "status", "stopped"];

@@ -24,16 +24,22 @@ mod upgrade;
 mod verify;
 mod watch;
 
-pub use caps::CapsAnswer;
+pub use caps::CapSweepAnswer;
 pub use changes::write_changes;
+#[doc(hidden)]
 pub use deploy::{write_hosts, write_nodes};
+#[doc(hidden)]
 pub use generate::GenerateAnswer;
 pub use knapsack::KnapsackAnswer;
 pub use per_site::write_per_site;
-pub use replay::{ReplayHindsight, ReplayStep, ReplayTotals, ReplayWriter};
+#[doc(hidden)]
+pub use replay::ReplayWriter;
+pub use replay::{ReplayHindsight, ReplayStep, ReplayTotals};
 pub use sweep::SweepAnswer;
+#[doc(hidden)]
 pub use testbed::{CapacityAnswer, Difference, HostLoad, Outputs, Response, ResponseAnswer, TestbedAnswer};
 pub use throughput::{PredictAnswer, SizeAnswer};
 pub use upgrade::UpgradeAnswer;
 pub use verify::VerifyAnswer;
+#[doc(hidden)]
 pub use watch::WatchEvent;

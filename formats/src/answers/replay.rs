@@ -129,8 +129,8 @@ pub struct ReplayHindsight {
 #[derive(Clone, Debug, Serialize)]
 struct PricedHindsight {
     move_cost: f64,
-    bound: f64,
-    objective: f64,
+    lower_bound: f64,
+    objective_value: f64,
     gap: f64,
     moves: usize,
     overloaded_steps: usize,
@@ -141,16 +141,16 @@ impl ReplayHindsight {
     pub fn new(found: &[(f64, Hindsight)]) -> Self {
         let priced = |(move_cost, found): &(f64, Hindsight)| PricedHindsight {
             move_cost: *move_cost,
-            bound: found.lower_bound,
-            objective: found.objective_value,
+            lower_bound: found.lower_bound,
+            objective_value: found.objective_value,
             gap: found.gap(),
             moves: found.moves,
             overloaded_steps: found.overloaded_steps,
         };
         let hindsight: Vec<PricedHindsight> = found.iter().map(priced).collect();
         Self {
-            hindsight_bound: hindsight.first().map(|first| first.bound),
-            hindsight_objective: hindsight.first().map(|first| first.objective),
+            hindsight_bound: hindsight.first().map(|first| first.lower_bound),
+            hindsight_objective: hindsight.first().map(|first| first.objective_value),
             hindsight,
         }
     }

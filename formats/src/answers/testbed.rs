@@ -120,6 +120,7 @@ pub struct CapacityAnswer {
     /// The part of the other cores that the other hosts and the testbed used.
     pub other_cores: f64,
     /// Whether the host's core was full, and the others were not.
+    #[serde(rename = "confirmed")]
     pub is_bottleneck: bool,
     /// Errors that the flows logged.
     pub errors: Vec<String>,
@@ -132,10 +133,13 @@ pub struct HostLoad {
     /// Its name.
     pub name: String,
     /// Those of its engines.
+    #[serde(rename = "engine_cores")]
     pub engine: f64,
     /// Those of its broker.
+    #[serde(rename = "broker_cores")]
     pub broker: f64,
     /// What the flow model gives for both, at the measured rate.
+    #[serde(rename = "predicted_cores")]
     pub predicted: Option<f64>,
 }
 

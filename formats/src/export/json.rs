@@ -12,7 +12,7 @@ use crate::{Draft, version};
 /// prices, so that a short script can solve it. [`read_problem`](crate::read_problem) reads it back.
 ///
 /// Any previous plan, with its move cost, is left out. A problem that is not [plain](Problem::is_plain) has no
-/// frontier, and is written as by [`write_json_with_options`].
+/// frontier, and is written with each site's options instead.
 ///
 /// # Errors
 /// `out` fails, or the problem has headroom, which a file has no place for.

@@ -15,6 +15,7 @@ mod sketch;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
+#[doc(hidden)]
 pub use sketch::{Part, Role, Sketch};
 
 use crate::files::{read_text, tidied};
@@ -67,10 +68,11 @@ pub fn parse_job(path: impl AsRef<Path>, text: &str) -> Result<Imported, Error> 
     sketch.finish(path)
 }
 
-/// Reads JSON for an importer of your own, as if it were the file at `path`.
+/// Reads JSON for the importer of flows, as if it were the file at `path`.
 ///
 /// # Errors
 /// It is not JSON, or not a `T`. The error has the line and column.
+#[doc(hidden)]
 pub fn parse_json<T: DeserializeOwned>(path: impl AsRef<Path>, text: &str) -> Result<T, Error> {
     Text::new(path, text).into_json().parse()
 }

@@ -34,12 +34,20 @@ pub struct Verification {
     pub proof: Option<Result<f64, Unproven>>,
     /// Where what the file says of itself differs from what was found.
     pub warnings: Vec<Warning>,
+    /// Whether a certificate was checked for a file that holds no plan, as one does that says there is none.
+    #[doc(hidden)]
+    pub is_of_a_bare_claim: bool,
 }
 
 impl Verification {
     /// Whether the plan is legal.
     pub fn is_valid(&self) -> bool {
         self.violation_count == 0
+    }
+
+    /// Whether any plan is legal, and any certificate proves the file's claim. `fogcut verify` exits 0 just then.
+    pub fn holds(&self) -> bool {
+        (self.is_valid() || self.is_of_a_bare_claim) && !matches!(self.proof, Some(Err(_)))
     }
 }
 
@@ -80,9 +88,12 @@ impl PlanFile {
         Ok(found)
     }
 
-    /// Checks the plan, works out its figures afresh, and proves its claim with a certificate. The claim is that there is no
-    /// legal plan if its status says so, or else its lower bound if it has one and does not say that it is optimal. Otherwise
-    /// it is to be optimal.
+    /// Checks the plan, works out its figures afresh, and proves its claim with a certificate. The claim is the first of
+    /// these that applies:
+    ///
+    /// - If its status is `infeasible` or `relaxed`, that there is no legal plan.
+    /// - If it has a `lower_bound` and its status is not `optimal`, that no plan is below that.
+    /// - That it is optimal.
     ///
     /// # Errors
     /// As for [`check`]. An illegal plan or a failed proof is no error.
@@ -92,23 +103,25 @@ impl PlanFile {
         certificate: &Certificate,
     ) -> Result<Verification, fogcut_solver::Error> {
         let plan = self.plan(problem);
-        let claimed = match self.claims.claimed_lower_bound() {
-            _ if self.claims.denies_any_plan() => Ok(Claimed::NoPlan),
-            Some(bound) => Ok(Claimed::Bound(bound)),
-            None => {
-                plan.as_ref().map(Claimed::Optimal).map_err(|_| Unproven::because("the plan is not valid"))
-            }
+        let invalid = || Unproven::because("the plan is not valid");
+        let claimed = if self.claims.denies_any_plan() {
+            Ok(Claimed::NoPlan)
+        } else if let Some(bound) = self.claims.claimed_lower_bound() {
+            Ok(Claimed::Bound(bound))
+        } else {
+            plan.as_ref().map(Claimed::Optimal).map_err(|_| invalid())
         };
         let prove = || certificate::check(problem, claimed?, certificate);
         let (mut proof, found) = rayon::join(prove, || checked(problem, &plan));
         let mut found = found?;
         if !self.claims.denies_any_plan() {
-            proof = if found.is_valid() { proof } else { Err(Unproven::because("the plan is not valid")) };
+            proof = if found.is_valid() { proof } else { Err(invalid()) };
             found.certified_bound = proof.as_ref().ok().copied();
             found.claim =
                 found.is_valid().then_some(if proof.is_ok() { Claim::Proven } else { Claim::Unchecked });
         }
         found.proof = Some(proof);
+        found.is_of_a_bare_claim = !self.has_placements();
         found.warnings = Warning::list(match &found.figures {
             Some(figures) => self.claims.doubts(problem, figures),
             None => self.claims.other_settings(problem),

@@ -49,7 +49,7 @@ fn idle_keys(file: &ProblemShape, problem: &Problem, loads: &Loads, has_table: b
     let unweighted = problem.objective() != Objective::Ru;
     let objective = format!("the objective is {:?}", problem.objective().name());
     let is_billed = problem.objective() == Objective::Cost;
-    let has_deadlines = problem.application().deadlines().next().is_some();
+    let has_deadlines = problem.application().has_deadlines();
     let prices = problem.money();
     let is_work_priced = is_billed && prices.cloud_core_hour + prices.site_core_hour > 0.0;
     let no_cpu = !(problem.has_figures_for(Resource::Cpu) || has_deadlines || is_work_priced);

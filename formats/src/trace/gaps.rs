@@ -112,15 +112,5 @@ impl Gaps {
 
 /// For each site in turn, each source's part of its stream in the problem.
 fn mix(problem: &Problem) -> Vec<f64> {
-    let application = problem.application();
-    let mut mix = Vec::new();
-    for site in problem.sites().iter() {
-        match site.rates.filter(|_| site.rate > 0.0) {
-            Some(rates) => mix.extend(rates.iter().map(|rate| rate / site.rate)),
-            None => {
-                mix.extend((0..application.sources().len()).map(|source| application.source_share(source)))
-            }
-        }
-    }
-    mix
+    (0..problem.sites().len()).flat_map(|site| problem.source_parts(site)).collect()
 }

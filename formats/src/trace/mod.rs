@@ -78,6 +78,12 @@ enum Form {
 }
 
 impl Trace {
+    /// The error for a trace that turned out to be empty.
+    #[doc(hidden)]
+    pub fn no_steps(&self) -> Error {
+        Error::new(self.path(), "there are no steps below the header")
+    }
+
     /// Opens a trace for a problem. Its bare numbers are devices where the problem gives devices, and else rates.
     ///
     /// # Errors

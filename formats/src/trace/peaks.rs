@@ -24,9 +24,7 @@ impl Trace {
                 format!("the quantile is {quantile}, but must be above 0 and at most 1"),
             ));
         }
-        let first = self
-            .next()
-            .unwrap_or_else(|| Err(Error::new(self.path(), "there are no steps below the header")))?;
+        let first = self.next().unwrap_or_else(|| Err(self.no_steps()))?;
         let sites = first.rates.len();
         let is_by_source = first.source_rates.is_some();
         let loads = |step: TraceStep| step.source_rates.unwrap_or(step.rates);

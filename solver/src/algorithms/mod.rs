@@ -79,6 +79,15 @@ impl Algorithm {
         }
     }
 
+    /// Whether it proves a lower bound, and so can write a certificate, and weighs regions and a cap.
+    #[doc(hidden)]
+    pub fn gives_a_bound(self) -> bool {
+        match self {
+            Self::Exact | Self::SooKnapsack => true,
+            Self::Cloud | Self::MinCut | Self::Soo | Self::Rcs => false,
+        }
+    }
+
     /// Refuses a problem with a limit that it knows nothing of.
     fn require_able(self, problem: &Problem) -> Result<(), Error> {
         let is_able = match self {
@@ -99,7 +108,7 @@ impl Algorithm {
         Extras {
             previous: self.entry().previous != PreviousPlan::Ignored,
             cloud: matches!(self, Self::Cloud | Self::Rcs),
-            are_all: self == Self::Cloud,
+            offers_nothing_else: self == Self::Cloud,
         }
     }
 }
@@ -170,10 +179,7 @@ pub(crate) fn propose(
         if problem.is_plain() {
             return on_the_frontier(problem, kept, &watch, threads);
         }
-        if let Some(cap) = problem
-            .max_cuts()
-            .filter(|_| matches!(settings.algorithm, Algorithm::Exact | Algorithm::SooKnapsack))
-        {
+        if let Some(cap) = problem.max_cuts().filter(|_| settings.algorithm.gives_a_bound()) {
             return cap::propose(problem, cap, settings.algorithm == Algorithm::Exact, &watch, threads);
         }
         let options = gather(problem, settings.algorithm.extras(), &watch, threads)?;
@@ -210,7 +216,7 @@ pub(crate) fn on_own_options(
     watch: &Watch,
     threads: Threads,
 ) -> Proposal {
-    if !problem.regions().is_empty() && matches!(algorithm, Algorithm::Exact | Algorithm::SooKnapsack) {
+    if !problem.regions().is_empty() && algorithm.gives_a_bound() {
         return regions::propose(problem, options, algorithm == Algorithm::Exact, watch, threads);
     }
     let sites = OptionClasses::new(problem, options);

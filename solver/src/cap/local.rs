@@ -77,7 +77,7 @@ fn raised(sets: &Sets, set: &[usize], mut prices: LinkPrices) -> LinkPrices {
     if traffic > problem.usable_budget() {
         raise(&mut prices.top);
     }
-    regions::overfull(problem, lightest)
+    regions::overfull_regions(problem, lightest)
         .into_iter()
         .for_each(|(region, _)| raise(&mut prices.regions[region]));
     prices

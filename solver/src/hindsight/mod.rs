@@ -72,7 +72,7 @@ pub struct Hindsight {
 impl Hindsight {
     /// `(objective_value − lower_bound) / objective_value`, and 0 where the objective is 0.
     pub fn gap(&self) -> f64 {
-        if self.objective_value == 0.0 { 0.0 } else { 1.0 - self.lower_bound / self.objective_value }
+        crate::relative_gap(self.objective_value, self.lower_bound)
     }
 }
 
@@ -90,7 +90,7 @@ impl Horizon {
         Self { problem, start, mix, loads: Vec::new(), repertoire: Repertoire::default() }
     }
 
-    /// Adds a step, with a rate for each site. Any `source_rates` are as for [`Replanner::set_mix`](crate::Replanner::set_mix).
+    /// Adds a step, with a rate for each site. Any `source_rates` are as for [`Replanner::set_source_proportions`](crate::Replanner::set_source_proportions).
     ///
     /// # Errors
     /// As for [`Problem::with_rates`]; or the application is too wide, or the steps are past [`limits::HINDSIGHT_OPTIONS`].

@@ -169,11 +169,13 @@ impl Application {
     }
 
     /// The cores that each byte a second of a node's output takes to send, by its `send_time` alone.
+    #[doc(hidden)]
     pub fn send_work(&self, node: NodeId) -> f64 {
         self.message_size(node).map_or(0.0, |size| self.message_times(node)[0] / size)
     }
 
     /// The cores that each byte a second of a node's output takes to receive, by its `receive_time` alone.
+    #[doc(hidden)]
     pub fn receive_work(&self, node: NodeId) -> f64 {
         self.message_size(node).map_or(0.0, |size| self.message_times(node)[1] / size)
     }
@@ -198,6 +200,11 @@ impl Application {
             }
         }
         Ok(())
+    }
+
+    /// Whether some sink has a deadline.
+    pub fn has_deadlines(&self) -> bool {
+        self.deadlines().next().is_some()
     }
 
     /// The sinks that have a deadline, by index, each with its seconds.

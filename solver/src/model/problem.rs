@@ -489,7 +489,7 @@ impl Problem {
             || self.send_once
             || self.max_cuts.is_some()
             || !self.regions.list.is_empty()
-            || self.application.deadlines().next().is_some()
+            || self.application.has_deadlines()
             || self.application.nodes().any(|node| self.application.send_work(node) > 0.0)
             || operators.any(|operator| operator.footprint > 0.0 || !operator.needs.is_empty()))
     }
@@ -501,6 +501,17 @@ impl Problem {
             Some(rates) => rates[source],
             None => self.sites.rate[site] * self.application.source_share(source),
         }
+    }
+
+    /// Each source's part of a site's stream. At a silent site these are the sources' shares.
+    #[doc(hidden)]
+    pub fn source_parts(&self, site: usize) -> impl Iterator<Item = f64> {
+        let total = self.sites.rate[site];
+        let own = self.sites.source_rates.get(site).filter(|_| total > 0.0);
+        let part = move |source: usize| {
+            own.map_or(self.application.source_share(source), |rates| rates[source] / total)
+        };
+        (0..self.application.sources().len()).map(part)
     }
 
     /// What each source emits at some sites together, for [`Application::flows`].

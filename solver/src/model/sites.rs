@@ -407,6 +407,7 @@ impl Sites {
     }
 
     /// The first site with each different list of hardware, in order.
+    #[doc(hidden)]
     pub fn first_with_each_hardware(&self) -> impl Iterator<Item = Site<'_>> {
         let mut is_seen = vec![false; self.tags.by_number().count()];
         let is_first = move |&site: &usize| !std::mem::replace(&mut is_seen[self.tags.number(site)], true);

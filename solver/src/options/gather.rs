@@ -37,11 +37,11 @@ pub(crate) struct Extras {
     /// The smallest legal cut.
     pub cloud: bool,
     /// Whether these are all that it is offered, so that nothing need be listed.
-    pub are_all: bool,
+    pub offers_nothing_else: bool,
 }
 
 impl Extras {
-    pub const NONE: Self = Self { previous: false, cloud: false, are_all: false };
+    pub const NONE: Self = Self { previous: false, cloud: false, offers_nothing_else: false };
 }
 
 pub(crate) fn gather(
@@ -167,7 +167,7 @@ fn shared_menus<'a>(
 ) -> Result<Vec<Option<Box<SharedMenu<'a>>>>, Halt> {
     let mut effort = Effort::new(watch);
     let mut menu_for = |&(key, sites): &(KindKey, usize)| {
-        if extras.are_all {
+        if extras.offers_nothing_else {
             let kind = kinds.kind(key);
             return Ok(Some(Box::new(SharedMenu {
                 menu: Menu::new(&kind, Vec::new()),
@@ -389,7 +389,7 @@ fn too_wide(problem: &Problem, site: usize, measures: usize, is_for_deadlines: b
         (false, true) => "cost, traffic and the site's limits",
         (false, false) => "cost and traffic",
     };
-    let has_deadlines = problem.application().deadlines().next().is_some();
+    let has_deadlines = problem.application().has_deadlines();
     let other_way = if has_deadlines { "" } else { ", or use the `highs` algorithm, which lists no cuts" };
     Error::too_large(format!(
         "the application is too wide: at site {}, too many of its cuts trade {against} against one another to list them \

@@ -53,7 +53,7 @@ pub(super) struct Paths {
 impl Paths {
     pub fn new(problem: &Problem, is_busy: impl Fn(&Edge) -> bool) -> Self {
         let application = problem.application();
-        if application.deadlines().next().is_none() {
+        if !application.has_deadlines() {
             return Self::default();
         }
         let edges = application.edges();

@@ -70,14 +70,14 @@ impl Rounded {
         let prices = Prices::new(tree, &tree.capacities, threads);
         let (cuts, bound) = greedy::plan(tree, &prices, threads);
         // Within rounding of a limit, only the lightest plan is known to be legal.
-        let cuts = if tree.overfull(&cuts).is_empty() { cuts } else { lightest };
+        let cuts = if tree.overfull_links(&cuts).is_empty() { cuts } else { lightest };
         let rounded = Self { cost: tree.cost(&cuts), cuts, bound, prices: prices.of_links(tree) };
         Some((rounded, prices))
     }
 }
 
 /// The regions that are over their bandwidth when each site sends so much, with their traffic.
-pub(crate) fn overfull(problem: &Problem, traffic_of: impl Fn(usize) -> f64) -> Vec<(usize, f64)> {
+pub(crate) fn overfull_regions(problem: &Problem, traffic_of: impl Fn(usize) -> f64) -> Vec<(usize, f64)> {
     let regions = problem.regions();
     if regions.is_empty() {
         return Vec::new();

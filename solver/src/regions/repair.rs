@@ -27,5 +27,5 @@ pub(super) fn repaired(
     rest.fixed =
         cuts.iter().enumerate().map(|(site, &cut)| is_fixed[tree.node_of(site)].then_some(cut)).collect();
     let (cuts, _) = greedy::plan(&rest, &Prices::new(&rest, &rest.capacities, threads), threads);
-    tree.overfull(&cuts).is_empty().then_some(cuts)
+    tree.overfull_links(&cuts).is_empty().then_some(cuts)
 }

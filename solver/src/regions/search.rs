@@ -120,7 +120,7 @@ impl Search<'_> {
         let mut is_first_round = true;
         while !self.is_proven() {
             let cuts = self.round()?;
-            let overfull = self.tree.overfull(&cuts);
+            let overfull = self.tree.overfull_links(&cuts);
             if overfull.is_empty() {
                 self.offer(cuts);
                 break;

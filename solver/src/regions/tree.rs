@@ -88,7 +88,7 @@ impl<'a> Tree<'a> {
         let sites = 0..self.problem.sites().len();
         let cuts: Vec<u32> =
             sites.map(|site| Some(self.lightest(site)?.cut as u32)).collect::<Option<_>>()?;
-        self.overfull(&cuts).is_empty().then_some(cuts)
+        self.overfull_links(&cuts).is_empty().then_some(cuts)
     }
 
     #[inline]
@@ -119,7 +119,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The nodes that a plan sends too much through, by the limits themselves.
-    pub fn overfull(&self, cuts: &[u32]) -> Vec<usize> {
+    pub fn overfull_links(&self, cuts: &[u32]) -> Vec<usize> {
         let usable = usable_part(self.problem.headroom());
         let limit = |node: usize| {
             self.problem
