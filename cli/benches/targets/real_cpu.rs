@@ -8,11 +8,11 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
+use crate::seeds;
 use crate::testbed::{
     MODELS, PLACEMENTS, Run, draw, errors, figure, fogcut, layer_of, mean, profiled, publish, reviews,
 };
 
-const REPEATS: usize = 5;
 const MACHINES: [(&str, &str); 3] = [("device", "iot"), ("gateway", "edge"), ("server", "cloud")];
 /// The paper's, in seconds.
 const DELAYS: [f64; 2] = [0.024, 0.05];
@@ -105,7 +105,7 @@ fn report_capacity(report: &mut Report, workload: &Workload, answers: &[Vec<Valu
         let measured = runs.iter().map(|run| run.measured);
         vec![
             placement.to_string(),
-            format!("{}, in {confirmed} of {REPEATS}", answers[0]["host"].as_str().expect("a name")),
+            format!("{}, in {confirmed} of {}", answers[0]["host"].as_str().expect("a name"), runs.len()),
             show_number(mean(measured.clone()), 4),
             spread(measured),
             spread(runs.iter().map(|run| run.predicted[0])),
@@ -135,7 +135,7 @@ fn report_responses(report: &mut Report, workload: &Workload, repeats: &[Vec<Val
         let all = |key: &'static str| repeats.iter().map(move |responses| figure(&responses[index][key]));
         let in_time = |key: &'static str| {
             let met = all("measured").zip(all(key)).filter(|(measured, predicted)| measured <= predicted);
-            format!("{} of {REPEATS}", met.count())
+            format!("{} of {}", met.count(), repeats.len())
         };
         vec![
             format!("{:.0}%", 100.0 * mean(all("load"))),
@@ -177,15 +177,16 @@ pub fn capacity_and_responses() {
             placements: &["12|3|45", "1|23|45", "|1|2345"],
         },
     ];
+    let repeats = seeds().count();
     let mut report = Report::new("Throughput and response time on a real CPU");
     report.text(format!(
-        "Each of {REPEATS} repeats profiles the flow afresh, and predicts from that alone. It then runs each placement, as \
+        "Each of {repeats} repeats profiles the flow afresh, and predicts from that alone. It then runs each placement, as \
          iot | edge | cloud, with the busiest machine's Node-RED and Mosquitto on a core of their own."
     ));
     for workload in &workloads {
         let mut capacities = vec![Vec::new(); workload.placements.len()];
         let mut timings = Vec::new();
-        for repeat in 1..=REPEATS {
+        for repeat in 1..=repeats {
             eprintln!("{}, repeat {repeat}", workload.name);
             let folder = profiled(workload.flow, &workload.samples, SITES);
             timings.push(responses(folder.path()));
