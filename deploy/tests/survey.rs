@@ -299,9 +299,12 @@ fn a_node_that_reads_a_request_stays_with_its_endpoint() {
             json!({ "type": "function", "func": "const res = msg.payload; return { res };" }),
             "it:either out:cloud",
         ),
-        (json!({ "type": "function", "func": "return { payload: msg.req?.params.device };" }), ""),
-        (json!({ "type": "function", "func": "const { req } = msg; return { payload: req.ip };" }), ""),
-        (json!({ "type": "template", "template": "{{req.query.unit}}" }), ""),
+        (json!({ "type": "function", "func": "return { payload: msg.req?.params.device };" }), "out:cloud"),
+        (
+            json!({ "type": "function", "func": "const { req } = msg; return { payload: req.ip };" }),
+            "out:cloud",
+        ),
+        (json!({ "type": "template", "template": "{{req.query.unit}}" }), "out:cloud"),
     ] {
         let mut flow = around(node, json!([]));
         flow[1]["type"] = "http in".into();

@@ -60,7 +60,8 @@ impl Needs {
         self.0.entry(need).or_default().insert(quoted(name));
     }
 
-    fn read(&mut self, survey: &Survey, nodes: &[Value], is_home: bool) {
+    /// `is_away` says whether a node may run elsewhere than it does today.
+    fn read(&mut self, survey: &Survey, nodes: &[Value], is_away: impl Fn(usize) -> bool) {
         for node in nodes {
             if !is_core(node) {
                 self.add(Need::Types, kind(node));
@@ -93,7 +94,7 @@ impl Needs {
             if behaviour.holds.contains(&Hold::Context) {
                 self.add(Need::Context, &label);
             }
-            if behaviour.parses_dates && !is_home {
+            if behaviour.parses_dates && is_away(index) {
                 self.add(Need::TimeZone, &label);
             }
         }
@@ -114,7 +115,7 @@ impl Survey {
     /// What the hosts of a split will need by hand, whatever the plan.
     pub fn supplies(&self) -> Vec<String> {
         let mut needs = Needs::default();
-        needs.read(self, &rewrite::unsplit(&self.flow), true);
+        needs.read(self, &rewrite::unsplit(&self.flow), |node| self.side(node) != Some(self.home_side()));
         needs.lines("Where they apply").chain(self.changes()).collect()
     }
 
@@ -164,7 +165,7 @@ impl Bundle<'_> {
         let mut by_place: BTreeMap<&str, Needs> = BTreeMap::new();
         for (&index, file) in &self.flows {
             let program = &self.layout.programs[index];
-            by_place.entry(&program.name).or_default().read(self.survey, &file.nodes, program.is_home);
+            by_place.entry(&program.name).or_default().read(self.survey, &file.nodes, |_| !program.is_home);
         }
         let mut lines = Vec::new();
         for (&name, needs) in &by_place {

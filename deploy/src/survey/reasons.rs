@@ -128,6 +128,9 @@ impl Survey {
             }
             (Cause::Follows(_), _, Side::Site) => format!("it feeds {other}"),
             (Cause::Follows(_), _, Side::Cloud) => format!("it is fed by {other}"),
+            (Cause::Result, ..) if self.unit(node).len() > 1 && !self.behaviours[node].is_output => {
+                format!("it is tied to an output that any host can run, by {}", self.tie_in_words(node))
+            }
             (Cause::Result, ..) => "it gives out results, and can do so from any host".into(),
             (Cause::Aside, ..) => "moving it would gain nothing".into(),
         }
