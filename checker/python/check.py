@@ -57,6 +57,11 @@ def figure(entry: Json, key: str, default: int | Fraction = 0) -> Fraction:
     return Fraction(entry.get(key, default))
 
 
+def tags(entry: Json, key: str) -> set[bytes]:
+    """Hardware tags match whatever the case of their ASCII letters."""
+    return {tag.encode().lower() for tag in entry.get(key, [])}
+
+
 class Item(NamedTuple):
     """Its label is its rank, or its index in a group. It has a count for each row."""
 
@@ -145,10 +150,11 @@ class Problem:
         cores = {name: load[name] / figure(n, "speed") for name, n in busy.items() if "speed" in n}
         windows = {name: load[name] * figure(n, "window", 1) * figure(n, "cost") for name, n in busy.items()}
         processing = figure(site, "cores") * figure(site, "relative_speed", 1)
+        unequipped = {name for name, node in busy.items() if not tags(node, "needs") <= tags(site, "has")}
         for cut in cuts:
-            members = [node for name, node in busy.items() if name in cut]
-            if not all(set(node.get("needs", [])) <= set(site.get("has", [])) for node in members):
+            if not unequipped.isdisjoint(cut):
                 continue
+            members = [node for name, node in busy.items() if name in cut]
             sent = self.sent(cut, emitted)
             traffic = Fraction(sum(sent.values()))
             memory = Fraction(sum(windows.get(name, 0) for name in cut))

@@ -93,7 +93,7 @@ pub struct Operator {
     pub footprint: f64,
     /// The bytes a second that one core can put through it.
     pub speed: Option<f64>,
-    /// The hardware that it needs wherever it is busy.
+    /// The hardware that it needs wherever it is busy. The case of an ASCII letter does not matter.
     pub needs: Vec<String>,
     /// Whether a site may run it.
     pub is_replicable: bool,

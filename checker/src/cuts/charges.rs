@@ -142,7 +142,8 @@ impl<'a> Charges<'a> {
             if counts_memory {
                 profile.footprints[kind] += exact(operator.footprint);
             }
-            if !operator.needs.iter().all(|need| activity.kind.has.contains(need)) {
+            let is_met = |need: &String| activity.kind.has.iter().any(|tag| tag.eq_ignore_ascii_case(need));
+            if !operator.needs.iter().all(is_met) {
                 profile.require(kind, Condition::IMPOSSIBLE);
             }
         }

@@ -105,3 +105,27 @@ fn it_says_what_it_leaves_out() {
         assert_has(&desk.expect(1, &format!("{CHECK} {FILES}")).out, &format!("leaves out {cause}"));
     }
 }
+
+#[test]
+fn both_checkers_match_hardware_in_any_letter_case() {
+    let desk = Desk::new();
+    let problem = json!({
+        "format": 2, "objective": "traffic",
+        "sites": [{ "name": "gate", "rate": 100, "capacity": 1000, "has": ["GPU"] }],
+        "sources": [{ "name": "camera" }],
+        "operators": [{ "name": "detect", "inputs": ["camera"], "selectivity": 0.1, "cost": 1, "needs": ["gpu"] }],
+        "sinks": [{ "name": "alerts", "inputs": ["detect"] }],
+    });
+    desk.write("p.json", problem.to_string());
+    assert_eq!(solve(&desk, "p.json", "")["traffic"], 10.0);
+    let checks =
+        [format!("{CHECK} {FILES}"), "fogcut verify p.json plan.json --certificate proof.json".into()];
+    checks.iter().for_each(|check| drop(desk.expect(0, check)));
+
+    // Sending everything is the best plan only to a checker that overlooks the site's hardware.
+    desk.write("p.json", problem.to_string().replace("GPU", "fan"));
+    assert_eq!(solve(&desk, "p.json", "")["traffic"], 100.0);
+    desk.write("p.json", problem.to_string());
+    desk.expect(0, "fogcut export p.json --format json -o exported.json");
+    checks.iter().for_each(|check| drop(desk.expect(1, check)));
+}

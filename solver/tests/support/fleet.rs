@@ -205,7 +205,7 @@ impl FleetDraw {
 }
 
 fn tag_lists() -> [Vec<String>; 4] {
-    [&[][..], &["gpu"], &["tpu"], &["gpu", "tpu"]].map(|tags| tags.iter().map(|&tag| tag.into()).collect())
+    [&[][..], &["gpu"], &["Tpu"], &["GPU", "tpu"]].map(|tags| tags.iter().map(|&tag| tag.into()).collect())
 }
 
 fn with_previous(problem: Problem, dice: &mut Dice) -> Problem {

@@ -173,7 +173,9 @@ impl<'a> At<'a> {
         let risen = Self { rise: 1.0 + self.problem.headroom(), ..*self };
         let is_over = |used: f64, limit: f64| used > limit * (1.0 + 1e-12);
         let lacks = |operator: &Operator| {
-            self.load(operator) > 0.0 && operator.needs.iter().any(|tag| !self.site.has.contains(tag))
+            let has =
+                |need: &String| self.site.has.iter().any(|tag| tag.to_lowercase() == need.to_lowercase());
+            self.load(operator) > 0.0 && !operator.needs.iter().all(has)
         };
         let is_broken = |rule: &Rule| match rule {
             Rule::Memory => self.problem.resource() != Resource::Cpu && is_over(risen.m(), 1.0),
