@@ -13,6 +13,7 @@ mod limits;
 mod losing_nothing;
 mod manual;
 mod online;
+mod pairs;
 mod printing;
 mod proofs;
 mod python_checker;
