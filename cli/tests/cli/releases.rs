@@ -1,7 +1,7 @@
-//! A script that was written against release 0.1 still works.
+//! A script that was written against a release still works.
 //!
-//! `fixtures/release-0.1` has command lines, each with the exit status and the JSON keys or CSV headings that the
-//! release itself gave. It must never change. A key is a path, with the kind of its value unless that was null.
+//! Each `fixtures/release-*` has command lines, with the exit status and the JSON keys or CSV headings that the
+//! release itself gave. They must never change. A key is a path, with the kind of its value unless that was null.
 
 use std::collections::BTreeSet;
 
@@ -32,9 +32,10 @@ fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
     keys.insert(format!("{path}:{kind}"));
 }
 
-fn run_again(recording: &str) {
+/// Runs the lines among the files of some fixtures.
+fn run_again(recording: &str, folders: &[&str]) {
     let desk = Desk::new();
-    for folder in ["format-1", "release-0.1"] {
+    for folder in folders {
         desk.expect(0, &format!("cp -r '{}'/. .", root().join("cli/tests/fixtures").join(folder).display()));
     }
     for run in recording.split("\n\n") {
@@ -57,16 +58,35 @@ fn run_again(recording: &str) {
 
 #[test]
 fn the_commands_of_release_0_1_keep_their_statuses_and_keys() {
-    run_again(COMMANDS);
+    run_again(COMMANDS, &["format-1", "release-0.1"]);
 }
 
 #[test]
 fn so_do_those_that_start_engines() {
-    run_again(ENGINES);
+    run_again(ENGINES, &["format-1", "release-0.1"]);
 }
 
 #[test]
-fn the_recordings_use_every_flag_and_status() {
+fn the_commands_of_release_0_2_keep_their_statuses_and_keys() {
+    // Its own problem and plan replace those of format 1.
+    run_again(include_str!("../fixtures/release-0.2/commands.txt"), &["release-0.1", "format-2"]);
+}
+
+#[test]
+fn the_flags_of_release_0_2_are_still_known() {
+    let desk = Desk::new();
+    let is_known = |line: &str| !desk.run(line).err.contains("unexpected argument");
+    assert!(!is_known("fogcut solve --unheard-of"));
+    for listed in include_str!("../fixtures/release-0.2/flags.txt").lines() {
+        let (command, flags) = listed.split_once(' ').unwrap();
+        for flag in flags.split(' ') {
+            assert!(is_known(&format!("fogcut {command} {flag}")), "{command} {flag}");
+        }
+    }
+}
+
+#[test]
+fn the_recordings_of_release_0_1_use_every_flag_and_status() {
     let lines = || COMMANDS.lines().chain(ENGINES.lines());
     let calls: Vec<Vec<&str>> = lines()
         .flat_map(|line| line.split("fogcut ").skip(1))
