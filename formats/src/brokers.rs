@@ -88,8 +88,11 @@ pub fn read_broker_settings(path: impl AsRef<Path>) -> Result<BrokerSettings, Er
     let text = Text::read(path)?;
     let settings: BrokerSettings =
         text.parse_versioned(FileKind::BrokerSettings, |file: &BrokerSettings| file.format)?;
-    if settings.values().any(|value| value.trim().is_empty() || value.contains(char::is_control)) {
-        return Err(Error::new(path, "a value is empty, or holds a line break or another control character"));
+    let is_unusable = |value: &str| value.trim().is_empty() || value.contains(char::is_control);
+    if let Some((place, _)) = settings.values().find(|(_, value)| is_unusable(value)) {
+        return Err(
+            text.error_at(&place, "this value is empty, or holds a line break or another control character")
+        );
     }
     if let Some(cause) = settings.listener.as_ref().and_then(Listener::fault) {
         return Err(text.error_at(&[Step::Key("listener")], cause));
@@ -105,18 +108,36 @@ pub fn read_broker_settings(path: impl AsRef<Path>) -> Result<BrokerSettings, Er
 }
 
 impl BrokerSettings {
-    /// All the text that goes into a configuration.
-    fn values(&self) -> impl Iterator<Item = &String> {
-        let optional = [&self.ca_file, &self.cert_file, &self.key_file, &self.username, &self.password];
-        let own = optional.into_iter().flatten().chain([&self.persistence_location]);
-        own.chain(self.addresses.values()).chain(self.listener.iter().flat_map(Listener::values))
+    /// All the text that goes into a configuration, each with the keys that lead to it.
+    fn values(&self) -> impl Iterator<Item = (Vec<Step<'_>>, &String)> {
+        let own = [
+            ("ca_file", self.ca_file.as_ref()),
+            ("cert_file", self.cert_file.as_ref()),
+            ("key_file", self.key_file.as_ref()),
+            ("username", self.username.as_ref()),
+            ("password", self.password.as_ref()),
+            ("persistence_location", Some(&self.persistence_location)),
+        ];
+        let own = own.into_iter().filter_map(|(key, value)| Some((vec![Step::Key(key)], value?)));
+        let within = |table, key| vec![Step::Key(table), Step::Key(key)];
+        let addresses =
+            self.addresses.iter().map(move |(host, address)| (within("addresses", host), address));
+        let listener = self.listener.iter().flat_map(Listener::values);
+        own.chain(addresses).chain(listener.map(move |(key, value)| (within("listener", key), value)))
     }
 }
 
 impl Listener {
-    fn values(&self) -> impl Iterator<Item = &String> {
-        let optional = [&self.password_file, &self.acl_file, &self.ca_file, &self.cert_file, &self.key_file];
-        optional.into_iter().flatten().chain([&self.address])
+    fn values(&self) -> impl Iterator<Item = (&str, &String)> {
+        let values = [
+            ("address", Some(&self.address)),
+            ("password_file", self.password_file.as_ref()),
+            ("acl_file", self.acl_file.as_ref()),
+            ("ca_file", self.ca_file.as_ref()),
+            ("cert_file", self.cert_file.as_ref()),
+            ("key_file", self.key_file.as_ref()),
+        ];
+        values.into_iter().filter_map(|(key, value)| Some((key, value?)))
     }
 
     /// Mosquitto takes half a TLS setup without complaint, and then listens in plain text.

@@ -256,6 +256,7 @@ fn settings_reach_the_bridges_and_never_a_flow() {
     assert_has(&desk.expect(0, again).err, "also holds \"flows/cut-3.json\", which");
     for (status, keys, words) in [
         (2, "", "needs a password_file"),
+        (2, "password_file = ' '", "password_file = ' '"),
         (2, "password_file = 'p'\nca_file = 'ca'", "a ca_file needs TLS"),
         (2, "password_file = 'p'\ncert_file = 'c'", "both a cert_file and a key_file"),
         (0, "password_file = 'p'", "takes passwords and data unencrypted"),
