@@ -219,4 +219,9 @@ fn fitting_a_table_maps_no_column_that_the_problem_cannot_use() {
     draft.bandwidth = Some(1e6);
     let file = parse_problem(folder.path().join("p.toml"), &draft.to_toml()).unwrap();
     assert_eq!(rates(&file), [Some(vec![4000.0, 3000.0])]);
+
+    std::fs::write(&table, "Gateway,RAM (GB),Camera msgs/s,Watts (kB/s),Total msgs/s\na,1,2,3,4\n").unwrap();
+    draft.columns = Default::default();
+    let warnings = draft.fit_site_table(&table).unwrap();
+    assert!(warnings[0].message.contains("no column is named after \"power\""), "{warnings:?}");
 }

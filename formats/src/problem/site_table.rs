@@ -87,11 +87,12 @@ impl<'a> SiteTable<'a> {
     }
 
     /// The columns that are headed by the sources' names, such as `Camera msgs/s`, if no column gives a load yet.
-    pub fn guess_sources(&self) -> ColumnMap {
+    /// The error is a warning.
+    pub fn guess_sources(&self) -> Result<ColumnMap, String> {
         if self.layout.has_load() {
-            return ColumnMap::default();
+            return Ok(ColumnMap::default());
         }
-        source_columns::guess(&self.table.header, &self.file.sources).unwrap_or_default()
+        source_columns::guess(&self.table.header, &self.file.sources)
     }
 
     /// Whether a source's column counts messages, and the source has no size of its own.

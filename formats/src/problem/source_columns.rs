@@ -91,10 +91,12 @@ pub(super) fn find(
 
 /// Maps each source to the column that is headed by its name and a unit. An imported name's `[id]` is left out.
 ///
-/// It is all or nothing, since a source with no column would be silent everywhere.
-pub(super) fn guess(header: &[String], sources: &[SourceEntry]) -> Option<ColumnMap> {
+/// It is all or nothing, since a source with no column would be silent everywhere. If only some have one, the error
+/// is a warning that says so.
+pub(super) fn guess(header: &[String], sources: &[SourceEntry]) -> Result<ColumnMap, String> {
     let mut mapping = ColumnMap::default();
     let mut taken = HashSet::new();
+    let mut lacking = Vec::new();
     for source in sources.iter().filter(|source| plain(source.share) != Some(0.0)) {
         let name = &source.name.0;
         let wanted = folded(name.rsplit_once(" [").map_or(name, |(label, _id)| label));
@@ -102,10 +104,21 @@ pub(super) fn guess(header: &[String], sources: &[SourceEntry]) -> Option<Column
             let (label, unit) = Key::Rate.split(heading);
             !unit.is_empty() && !wanted.is_empty() && folded(&label) == wanted
         };
-        let heading = header.iter().find(is_its_own).filter(|&heading| taken.insert(heading))?;
-        mapping.merge(&ColumnMap::of_pair(&format!("{SOURCE_PREFIX}{name}"), heading).ok()?);
+        let heading = header.iter().find(is_its_own).filter(|&heading| taken.insert(heading));
+        match heading.and_then(|heading| ColumnMap::of_pair(&format!("{SOURCE_PREFIX}{name}"), heading).ok())
+        {
+            Some(pair) => mapping.merge(&pair),
+            None => lacking.push(name),
+        }
     }
-    Some(mapping)
+    if lacking.is_empty() || taken.is_empty() {
+        return Ok(mapping);
+    }
+    Err(format!(
+        "no source has a rate of its own, since no column is named after {}; \
+         rename the node, or map each source with --column \"{SOURCE_PREFIX}SOURCE=HEADING\"",
+        some_of(lacking)
+    ))
 }
 
 pub(super) fn no_such_heading(key: &str, wanted: &str, header: &[String]) -> String {

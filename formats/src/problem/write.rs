@@ -141,9 +141,12 @@ impl Draft {
     /// The table cannot be read, even with the mapping that its headings suggest.
     pub fn fit_site_table(&mut self, path: impl AsRef<Path>) -> Result<Vec<Warning>, Error> {
         let path = path.as_ref();
+        let mut warnings = Vec::new();
         if self.flow.is_some() {
-            let by_source = SiteTable::open(path, &self.file())?.guess_sources();
-            self.columns.merge(&by_source);
+            match SiteTable::open(path, &self.file())?.guess_sources() {
+                Ok(by_source) => self.columns.merge(&by_source),
+                Err(warning) => warnings.push(format!("{}: {warning}", path.display())),
+            }
         }
         self.columns = SiteTable::open(path, &self.file())?.guess();
         let file = self.file();
@@ -160,7 +163,8 @@ impl Draft {
         let sites = table
             .require_columns(self.resource, Remedy::Flags)?
             .read(self.resource, Loads::of(&self.file()))?;
-        Ok(Warning::list(sites.warnings))
+        warnings.extend(sites.warnings);
+        Ok(Warning::list(warnings))
     }
 
     /// Picks what limits a site, from the figures that the operators and the site table have.
