@@ -241,7 +241,11 @@ impl Loop<'_> {
         let behind = self.controller.behind(plan);
         let is_late = waited > INTERVALS_TO_SET * self.watch.policy.interval;
         ensure!(!is_late, "the plan has not taken effect at {}", some_of(&behind));
-        Ok(behind.is_empty() || self.watch.policy.is_dry_run)
+        let is_done = behind.is_empty() || self.watch.policy.is_dry_run;
+        if is_done {
+            self.controller.log_absent();
+        }
+        Ok(is_done)
     }
 
     fn flush(&mut self, session: &Session) {

@@ -197,6 +197,17 @@ impl Controller {
         (0..plan.site_count()).filter(is_behind).map(|site| self.fleet.name(site)).collect()
     }
 
+    /// Names the sites that have never given a status, and so cannot confirm a plan.
+    pub(crate) fn log_absent(&mut self) {
+        let sites = &self.fleet.sites;
+        let absent: Vec<usize> = (0..sites.len()).filter(|&site| sites[site].running.is_none()).collect();
+        if !absent.is_empty() {
+            let text =
+                format!("no status from {}, so each takes the plan when it starts", self.some_sites(&absent));
+            self.log("silent", text, &absent);
+        }
+    }
+
     /// Each site's cut. A site that may be on either of two is counted with the one that sends more.
     fn current_cuts(&mut self) -> Vec<usize> {
         let least = self.fleet.problem.application().smallest_cut().clone();
@@ -245,7 +256,7 @@ impl Controller {
             _ => format!("{} to change", count(changes, "site")),
         };
         let text = format!(
-            "round {}: the sites send {}{}; {verdict}",
+            "round {}: the expected traffic is {}{}; {verdict}",
             self.metrics.rounds,
             show_rate(traffic),
             share.unwrap_or_default()

@@ -17,7 +17,7 @@ pub struct WatchEvent {
     /// For a change, the operators that those sites are to run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fog: Option<Vec<String>>,
-    /// For a round, the bytes a second that the sites send under the cuts that they run.
+    /// For a round, the bytes a second that the sites send under the cuts that they run, at the smoothed rates.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub traffic: Option<f64>,
     /// For a round, how many sites are to change.
