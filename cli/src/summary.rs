@@ -107,6 +107,13 @@ fn facts(problem: &Problem, solution: &Solution, stopped: Option<Stop>) -> Vec<[
             baseline.into_iter().for_each(|baseline| row(label, saving(cost, &baseline)));
         }
     }
+    // Under this objective, a site holds back only where an operator enlarges its stream or does not fit.
+    if problem.objective() == Objective::Traffic
+        && let Ok(baseline) = Baseline::all_at_the_site(problem)
+        && let Some(faults) = baseline.describe_faults().filter(|_| baseline.figures.traffic < traffic)
+    {
+        row("All at the site", format!("would send {}, but {faults}", show_rate(baseline.figures.traffic)));
+    }
     match nru.filter(|_| problem.objective() == Objective::Ru) {
         Some(nru) => {
             let compute = format!("{} × CRU {}", problem.compute_weight(), show_number(cru, 7));
@@ -125,7 +132,9 @@ fn facts(problem: &Problem, solution: &Solution, stopped: Option<Stop>) -> Vec<[
     match solution.price.filter(|_| problem.bandwidth().is_some()) {
         Some(0.0) => row("Budget", "does not bind".into()),
         Some(price) => {
-            row("Budget", format!("binds, at a price of {} for each MB/s", show_number(price * 1e6, 4)))
+            let period = if problem.objective() == Objective::Cost { " a month" } else { "" };
+            let price = show_number(price * 1e6, 4);
+            row("Budget", format!("binds, at a price of {price}{period} for each MB/s"))
         }
         None => {}
     }

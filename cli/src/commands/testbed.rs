@@ -160,8 +160,8 @@ fn differences(differences: &[Difference]) -> String {
 fn errors(measured: &Measured, predicted: Predicted) -> String {
     let figures = match predicted {
         Predicted::Plan { throughput, traffic } => [
-            ("Uplink payload (B)", traffic, measured.payload),
-            ("Throughput", throughput, measured.throughput),
+            ("Traffic, as payload", traffic, measured.payload),
+            ("Throughput, into the sinks", throughput, measured.throughput),
         ],
         Predicted::Layers { flow, paper } => [
             ("Throughput, flow model", flow, measured.throughput),

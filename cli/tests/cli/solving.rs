@@ -269,3 +269,9 @@ fn an_output_never_replaces_an_input() {
         assert_has(&desk.expect(2, &format!("fogcut {line}")).err, "would replace this input");
     }
 }
+
+#[test]
+fn a_plan_for_least_traffic_says_what_holds_it_back() {
+    let line = "fogcut solve examples/gateways/problem.toml --objective traffic";
+    assert_has(&Desk::new().expect(0, line).out, "but it does not fit 199 sites");
+}
