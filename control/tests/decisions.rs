@@ -135,7 +135,7 @@ fn a_bad_reading_is_dropped_and_named() {
         assert!(text.contains("reading of \"a\"") && text.contains(cause), "{text}");
     }
     assert!(texts(&rig.hear("z/status", "{}"), "dropped").contains("\"z\" is not in the problem"));
-    assert!(texts(&rig.round([None, Some(1.0)]), "round").contains("send 2 B/s"));
+    assert!(texts(&rig.round([None, Some(1.0)]), "round").contains("traffic is 2 B/s"));
 }
 
 #[test]
