@@ -91,7 +91,9 @@ impl Suite {
                 _ if (&run.suite, run.suite_version) != (&self.name, self.version) => {
                     format!("the suite {:?}, version {}", run.suite, run.suite_version)
                 }
-                Some(setup) if *setup != run.setup => format!("{:?} as {}", run.solver, run.setup),
+                Some(setup) if *setup != run.setup => {
+                    format!("{:?} as {}, and it is now {setup}", run.solver, run.setup)
+                }
                 _ => continue,
             };
             bail!(fogcut_formats::Error::new(

@@ -109,9 +109,9 @@ impl Suite {
     }
 
     /// Leaves out all other groups of instances than these, if any are named.
-    pub fn keep_groups(&mut self, names: &[String]) -> Result<(), Error> {
+    pub fn keep_groups(&mut self, names: &[String]) -> Result<(), fogcut_solver::Error> {
         let groups = distinct(self.cases.iter().map(|case| case.group.as_str()));
-        require_known("group", names, &groups).map_err(|cause| Error::new(&self.name, cause))?;
+        require_known("group", names, &groups).map_err(|cause| self.bad_choice(&cause))?;
         let is_dropped = |group: &&str| !names.is_empty() && !names.iter().any(|name| name == group);
         self.dropped_groups = groups.into_iter().filter(is_dropped).map(String::from).collect();
         Ok(())
@@ -119,10 +119,15 @@ impl Suite {
 
     /// Adds some solvers, beside `only` those of its own that are named, or else all. It leaves out those of its own that
     /// this build cannot run, and says why for each.
-    pub fn enter(&mut self, only: Option<&[String]>, more: Vec<Contender>) -> Result<Vec<String>, Error> {
+    pub fn enter(
+        &mut self,
+        only: Option<&[String]>,
+        more: Vec<Contender>,
+    ) -> Result<Vec<String>, fogcut_solver::Error> {
         if let Some(names) = only {
             let known = Vec::from_iter(self.contenders.iter().chain(&more).map(|each| each.name.as_str()));
-            require_known("solver", names, &known).map_err(|cause| Error::new(&self.name, cause))?;
+            require_known("solver", names, &known)
+                .map_err(|cause| self.bad_choice(&format!("{cause}; add any other with --solver")))?;
             self.contenders.retain(|contender| names.contains(&contender.name));
         }
         let why =
@@ -131,6 +136,10 @@ impl Suite {
         self.contenders.retain(|contender| contender.obstacle().is_none());
         self.contenders.extend(more);
         Ok(skipped)
+    }
+
+    fn bad_choice(&self, cause: &str) -> fogcut_solver::Error {
+        fogcut_solver::Error::invalid(format!("{}: {cause}", self.name))
     }
 
     /// A built-in suite by its name, or else a suite file.
