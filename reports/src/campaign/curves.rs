@@ -113,7 +113,8 @@ pub(super) fn add_convergence(campaign: &Campaign, report: &mut Report) {
             chart = chart.steps(solver, (0..=CONVERGENCE_SAMPLES).map(time).map(gap_by));
         }
         let caption = format!(
-            "{group}: the median gap of a run's best plan so far. A line starts once over half of the runs have a plan."
+            "{group}: the median gap of a run's best plan so far. A line starts once over half of the runs have a plan.{}",
+            campaign.note_on_forks()
         );
         report.chart(&format!("convergence-{group}"), chart, caption);
     }
@@ -163,7 +164,8 @@ pub(super) fn add_sizes(campaign: &Campaign, report: &mut Report) {
         let bars = solvers.iter().enumerate().map(|(index, solver)| (index as f64, peaks(solver)[0].1));
         Chart::bars(&solvers, "peak memory").units(Unit::Plain, Unit::Size).line("peak memory", bars)
     };
-    report.chart("memory", memory, "The median peak resident memory of the whole process, over all groups.");
+    let caption = "The median peak resident memory of the whole process, over all groups.";
+    report.chart("memory", memory, format!("{caption}{}", campaign.note_on_forks()));
 }
 
 fn with_slope(solver: &str, points: &[Point]) -> String {

@@ -140,6 +140,16 @@ impl Campaign {
         if self.runs.is_empty() { Err("those solvers have no runs in those groups".into()) } else { Ok(()) }
     }
 
+    /// What a caption must add where processes that were forked are set beside ones that were started.
+    fn note_on_forks(&self) -> &'static str {
+        let is_forked = |run: &Record| run.setup.starts_with("the Python function");
+        if self.runs.iter().any(is_forked) && !self.runs.iter().all(is_forked) {
+            " Python functions were forked, so their outside time and memory leave out a start that the others' include."
+        } else {
+            ""
+        }
+    }
+
     /// The table of solvers, header first.
     pub fn summary(&self) -> Vec<Vec<String>> {
         Table::new(&summary::HEADER, summary::rows(self, None)).texts()

@@ -82,7 +82,10 @@ pub(super) fn add_solvers(campaign: &Campaign, report: &mut Report) {
     report.marked_table(
         "summary",
         Table::new(&HEADER, rows(campaign, None)),
-        "Each solver's runs. Gaps are to the best known value, and times are shifted geometric means. The best is in bold.",
+        format!(
+            "Each solver's runs. Gaps are to the best known value, and times are shifted geometric means. The best is in bold.{}",
+            campaign.note_on_forks()
+        ),
     );
     report.text(EXPLANATION);
 }
