@@ -1,5 +1,6 @@
 """Campaigns: solvers on a suite of instances, each run in its own process and judged."""
 
+import importlib
 import json
 import tempfile
 import time
@@ -14,10 +15,11 @@ from fogcut._errors import warn
 from fogcut._forking import run_supervised
 from fogcut._functions import Algorithms, Function, by_name
 from fogcut._instances import suite_name
+from fogcut._outbox import Outbox
 from fogcut._plan import Plan
 from fogcut._problem import Problem
 from fogcut._table import Table, of_rows
-from fogcut._values import FileName, Quantity, write_json
+from fogcut._values import FileName, Quantity
 
 # The verdicts that show a fault in a solver.
 FAULTS = ("crash", "illegal", "false-claim")
@@ -58,8 +60,9 @@ def bench(
         suite: A built-in suite, such as "quick" or "standard-2", or a suite file.
         solvers: Functions, or names of algorithms; or a dict of names for those, or for commands.
             A function is as for `solve`. With a parameter `previous`, it also gets the keys of its
-            own plan for the instance before. It gets `run_seed`, `seed`, `instance` and
-            `time_limit` likewise. Of the plans that a generator yields in time, the best counts.
+            own plan for the instance before. It gets `run_seed`, which differs in each repeat,
+            and the instance's `seed`, `instance` and `time_limit` likewise. A generator should
+            yield each better plan.
         output: The folder for the results and the report. The same call resumes a campaign there.
             Without one, nothing is kept.
         time_limit: The seconds for each run, in place of the suite's.
@@ -78,6 +81,8 @@ def bench(
         else:
             function = functions[name] = Function(solver)
             entrants.append((name, function.describe(), "previous" in function.extras))
+    # NumPy loads this on its first use, which each forked run would otherwise be charged for.
+    importlib.import_module("numpy.random")
     with tempfile.TemporaryDirectory(prefix="fogcut-") as scratch:
         keywords = {
             "suite": suite_name(suite),
@@ -114,15 +119,14 @@ def _run(
     def work() -> None:
         problem = Problem._of(inner)
         previous = json.loads(previous_file.read_text(encoding="utf-8"))
+        outbox = Outbox(plan_file)
         started = time.perf_counter()
-        plan: dict[str, Any] = {"status": "unknown"}
         for choices in function.reports(problem, previous=previous, **json.loads(told)):
             ended = time.perf_counter()
-            plan = Plan._of(problem, choices).to_dict()
-            write_json(plan_file, plan)
+            outbox.put(Plan._of(problem, choices))
             # Handing a plan in is not the function's own work.
             started += time.perf_counter() - ended
-        write_json(plan_file, plan | {"seconds": {"solve": time.perf_counter() - started}})
+        outbox.close(time.perf_counter() - started)
 
     return run_supervised(work, job, log)
 

@@ -31,7 +31,8 @@ def solve(
     Args:
         algorithm: One of `ALGORITHMS`, or a function of your own. That takes the problem, and
             returns picks among `problem.options()`, a `Plan`, a `Result`, or None if it finds no
-            plan. It may also have the parameters `seed` and `time_limit`.
+            plan. It may also have the parameters `run_seed`, for its random choices, and
+            `time_limit`.
         gap: Stop once the plan is proven this close to the optimum. The default is 1e-9.
         time_limit: Stop after so many seconds, with the best plan and a true bound.
         memory_limit: The bytes that the search may take. The default is 2 GiB.

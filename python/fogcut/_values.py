@@ -61,7 +61,8 @@ def contiguous(array: ArrayLike, dtype: type[Number]) -> NDArray[Number]:
 
 
 def _array(values: ArrayLike, what: str) -> NDArray[Any]:
-    if np.ma.is_masked(values):
+    # NumPy loads its masked arrays on their first use, which takes longer than a small solve.
+    if hasattr(values, "mask") and np.ma.is_masked(values):
         raise InputError(f"some of the {what} are masked")
     try:
         return np.asarray(values)

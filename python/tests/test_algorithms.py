@@ -235,6 +235,30 @@ def test_a_generator_s_plans_count_as_they_come_and_each_repeat_has_its_seed() -
         assert log == f"{run['instance']} {run['run_seed']}\n"
 
 
+def test_the_last_of_a_burst_of_plans_counts_though_the_function_then_hangs() -> None:
+    Path("suite.toml").write_text(SUITE.replace("5 s", "1 s").replace("[4, 5]", "[4]"))
+
+    def bursting(problem: fogcut.Problem) -> Any:
+        yield from [lightest(problem)] * 50 + [fogcut.solve(problem)]
+        while True:
+            pass
+
+    (run,) = fogcut.bench("suite.toml", bursting, output="results", only=[]).runs
+    assert run["objective_value"] == pytest.approx(run["best_known"], rel=1e-12)
+
+
+def test_a_report_says_that_a_function_s_process_was_forked() -> None:
+    Path("suite.toml").write_text(SUITE)
+    fogcut.bench("suite.toml", lightest, output="results")
+    assert "were forked" in Path("results/tables.tex").read_text()
+
+
+def test_a_solver_that_the_suite_lacks_is_no_missing_file() -> None:
+    with pytest.raises(fogcut.InputError, match="add any other") as caught:
+        fogcut.bench("standard-2", only="soo")
+    assert not isinstance(caught.value, FileNotFoundError)
+
+
 def test_an_endless_generator_stops_at_the_time_limit(city: fogcut.Problem) -> None:
     def endless(problem: fogcut.Problem) -> Any:
         while True:
