@@ -30,6 +30,9 @@ const NOISE: f64 = 0.1;
 /// In each round, one site in so many reads [`SURGE`] times its rate.
 const SURGING: usize = 20;
 const SURGE: f64 = 4.0;
+/// The whole fleet's load rises and falls by this part, in a cycle of [`CYCLE`] rounds, so that many sites must change.
+const SWING: f64 = 0.6;
+const CYCLE: f64 = 40.0;
 
 /// What happened at some site.
 enum Happening {
@@ -213,9 +216,10 @@ async fn measure(folder: &Path, port: u16, usual_rates: &[f64], random: &mut Cha
         let mut changes = Vec::new();
         let mut seconds = Vec::new();
         for round in first..first + ROUNDS_IN_A_ROW {
+            let tide = 1.0 + SWING * (std::f64::consts::TAU * round as f64 / CYCLE).sin();
             let rate = |(site, usual): (usize, &f64)| {
                 let surge = if (site + round) % SURGING == 0 { SURGE } else { 1.0 };
-                usual * surge * (1.0 + NOISE * (2.0 * uniform(random) - 1.0))
+                usual * tide * surge * (1.0 + NOISE * (2.0 * uniform(random) - 1.0))
             };
             let (changed, took) = rig.round(usual_rates.iter().enumerate().map(rate)).await;
             changes.push(changed as f64);
