@@ -55,6 +55,16 @@ impl Desk {
         desk
     }
 
+    /// One that also has the files of some folders in `fixtures`.
+    fn with_fixtures(folders: &[&str]) -> Self {
+        let desk = Self::new();
+        for folder in folders {
+            let from = root().join("cli/tests/fixtures").join(folder);
+            desk.expect(0, &format!("cp -r '{}'/. .", from.display()));
+        }
+        desk
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

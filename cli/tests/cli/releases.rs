@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::{Desk, root};
+use crate::Desk;
 
 const FLAGS: &str = include_str!("../fixtures/release-0.1/flags.txt");
 const COMMANDS: &str = include_str!("../fixtures/release-0.1/commands.txt");
@@ -34,10 +34,7 @@ fn add_keys(value: &Value, path: &str, keys: &mut BTreeSet<String>) {
 
 /// Runs the lines among the files of some fixtures.
 fn run_again(recording: &str, folders: &[&str]) {
-    let desk = Desk::new();
-    for folder in folders {
-        desk.expect(0, &format!("cp -r '{}'/. .", root().join("cli/tests/fixtures").join(folder).display()));
-    }
+    let desk = Desk::with_fixtures(folders);
     for run in recording.split("\n\n") {
         let field = |name: &str| run.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
         let line = field("$").unwrap();
@@ -68,7 +65,7 @@ fn so_do_those_that_start_engines() {
 
 #[test]
 fn the_commands_of_release_0_2_keep_their_statuses_and_keys() {
-    // Its own problem and plan replace those of format 1.
+    // The flow, its table and the knapsack are those of release 0.1.
     run_again(include_str!("../fixtures/release-0.2/commands.txt"), &["release-0.1", "format-2"]);
 }
 

@@ -1,17 +1,11 @@
 //! Files of a released format must open in every later release, and a seed must always give the same bytes.
 //! Nothing under `fixtures` may ever change.
 
-use crate::{Desk, assert_has, assert_near, root};
-
-fn desk(format: &str) -> Desk {
-    let desk = Desk::new();
-    desk.expect(0, &format!("cp -r '{}'/. .", root().join("cli/tests/fixtures").join(format).display()));
-    desk
-}
+use crate::{Desk, assert_has, assert_near};
 
 #[test]
 fn files_of_format_1_open() {
-    let desk = desk("format-1");
+    let desk = Desk::with_fixtures(&["format-1"]);
     assert_near(&desk.json("fogcut solve problem.toml")["ru"], 4.050066788015, 1e-9);
     assert_near(&desk.json("fogcut verify problem.toml plan.json")["ru"], 4.050066788015, 1e-12);
     assert_near(
@@ -26,7 +20,7 @@ fn files_of_format_1_open() {
 #[test]
 fn files_of_format_2_open() {
     const COST: f64 = 536.008_323_94;
-    let desk = desk("format-2");
+    let desk = Desk::with_fixtures(&["format-2"]);
     assert_near(&desk.json("fogcut solve problem.toml")["cost"], COST, 1e-9);
     let verified = desk.json("fogcut verify problem.toml plan.json --certificate certificate.json");
     assert_near(&verified["cost"], COST, 1e-9);
@@ -38,7 +32,7 @@ fn files_of_format_2_open() {
 
 #[test]
 fn a_newer_format_is_named_as_such() {
-    let desk = desk("format-1");
+    let desk = Desk::with_fixtures(&["format-1"]);
     for (file, line) in [
         ("plan.json", "verify problem.toml plan.json"),
         ("deployment.toml", "predict deployment.toml"),
