@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
-use crate::text::{Step, Text};
+use crate::text::{Step, Text, spelled};
 use crate::{Error, FileKind};
 
 /// Not MQTT's own port, on which many hosts have a broker already.
@@ -35,6 +35,7 @@ pub struct BrokerSettings {
     /// The name that every bridge logs in with. Without one, each host has a login of its own.
     pub username: Option<String>,
     /// Its password, or else the secret that each host's own password is made from.
+    #[serde(deserialize_with = "secret")]
     pub password: Option<String>,
     /// What a receiving host opens to the network.
     pub listener: Option<Listener>,
@@ -79,20 +80,29 @@ impl Default for BrokerSettings {
     }
 }
 
+/// The usual error for a value of the wrong type would quote it.
+fn secret<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Option::deserialize(deserializer).map_err(|_| de::Error::custom("a password is text in quotes"))
+}
+
 /// Reads broker settings from TOML, or from JSON if the file's name ends in `.json`.
 ///
 /// # Errors
-/// The file cannot be read, a value could not go on one line of a configuration, or TLS is only half set up.
+/// The file cannot be read, a value could not go on one line of a configuration, or TLS is only half set up. An error has
+/// no excerpt, since any line may hold the password.
 pub fn read_broker_settings(path: impl AsRef<Path>) -> Result<BrokerSettings, Error> {
-    let path = path.as_ref();
+    read(path.as_ref()).map_err(|error| Error { excerpt: None, ..error })
+}
+
+fn read(path: &Path) -> Result<BrokerSettings, Error> {
     let text = Text::read(path)?;
     let settings: BrokerSettings =
         text.parse_versioned(FileKind::BrokerSettings, |file: &BrokerSettings| file.format)?;
     let is_unusable = |value: &str| value.trim().is_empty() || value.contains(char::is_control);
     if let Some((place, _)) = settings.values().find(|(_, value)| is_unusable(value)) {
-        return Err(
-            text.error_at(&place, "this value is empty, or holds a line break or another control character")
-        );
+        let key = spelled(&place);
+        let cause = format!("{key} is empty, or holds a line break or another control character");
+        return Err(text.error_at(&place, cause));
     }
     if let Some(cause) = settings.listener.as_ref().and_then(Listener::fault) {
         return Err(text.error_at(&[Step::Key("listener")], cause));

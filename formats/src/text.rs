@@ -177,7 +177,7 @@ fn steps(path: &KeyPath) -> Vec<Step<'_>> {
 }
 
 /// A path such as `operators[2].cost`.
-fn spelled(path: &[Step]) -> String {
+pub(crate) fn spelled(path: &[Step]) -> String {
     let step = |step: &Step| match *step {
         Step::Key(key) => format!(".{}", key.chars().take(MOST_KEY_CHARACTERS).collect::<String>()),
         Step::Index(index) => format!("[{index}]"),

@@ -256,7 +256,7 @@ fn settings_reach_the_bridges_and_never_a_flow() {
     assert_has(&desk.expect(0, again).err, "also holds \"flows/cut-3.json\", which");
     for (status, keys, words) in [
         (2, "", "needs a password_file"),
-        (2, "password_file = ' '", "password_file = ' '"),
+        (2, "password_file = ' '", "brokers.toml:4:17: listener.password_file is empty"),
         (2, "password_file = 'p'\nca_file = 'ca'", "a ca_file needs TLS"),
         (2, "password_file = 'p'\ncert_file = 'c'", "both a cert_file and a key_file"),
         (0, "password_file = 'p'", "takes passwords and data unencrypted"),
@@ -264,6 +264,17 @@ fn settings_reach_the_bridges_and_never_a_flow() {
     ] {
         desk.write("brokers.toml", format!("[listener]\naddress = '0.0.0.0'\nport = 8883\n{keys}"));
         assert_has(&desk.expect(status, again).err, words);
+    }
+    for (line, cause) in [
+        (r#"password = "7714\t""#, "password is empty, or holds"),
+        ("password = 7714", "a password is text in quotes"),
+        ("password = '7714", "brokers.toml:1:"),
+        ("pasword = '7714'", "did you mean \"password\"?"),
+    ] {
+        desk.write("brokers.toml", line);
+        let error = desk.expect(2, again).err;
+        assert_has(&error, cause);
+        assert!(!error.contains("7714"), "the password is shown: {error}");
     }
     desk.write("flows.json", desk.read("flows.json").replace("[[\"count\"]]", "[[\"count\", \"out\"]]"));
     assert_has(
