@@ -154,8 +154,16 @@ impl Case {
 }
 
 fn read_steps(path: &Path, problem: &ProblemFile) -> Result<Vec<TraceStep>> {
-    let mut trace = Trace::open(path, problem)?;
-    let steps: Vec<TraceStep> = trace.by_ref().collect::<Result<_, _>>()?;
+    let mut trace = Trace::open(path, problem).map_err(without_flags)?;
+    let steps: Vec<TraceStep> = trace.by_ref().collect::<Result<_, _>>().map_err(without_flags)?;
     ensure!(!steps.is_empty(), trace.no_steps());
     Ok(steps)
+}
+
+/// An error in a trace may suggest a flag of `replay`, which a campaign does not have.
+fn without_flags(mut error: Error) -> Error {
+    if error.message.contains("--") {
+        error.message += ". A suite's trace takes no flags, so mend the file";
+    }
+    error
 }
