@@ -150,10 +150,14 @@ fn floats(name: &str, table: &Table, caption: &str) -> String {
 }
 
 impl Report {
+    fn float_caption(&self, caption: &str) -> String {
+        format!("{caption}{}", self.setting)
+    }
+
     pub(crate) fn latex_tables(&self) -> String {
         // The paragraphs define what the tables hold, so an author gets them as comments.
         let table = |block: &Block| match block {
-            Block::Table { name, table, caption } => Some(floats(name, table, caption)),
+            Block::Table { name, table, caption } => Some(floats(name, table, &self.float_caption(caption))),
             Block::Text(text) => Some(format!("% {}\n", escaped(text))),
             Block::Heading(_) | Block::Figure { .. } => None,
         };
@@ -169,7 +173,7 @@ impl Report {
             Some(format!(
                 "\n\\begin{{figure}}\n\\centering\n\\includegraphics[width=\\columnwidth]{{{name}}}\n\
                  \\caption{{{}}}\\label{{fig:{name}}}\n\\end{{figure}}\n",
-                escaped(caption)
+                escaped(&self.float_caption(caption))
             ))
         };
         let needs = "% Needs \\usepackage{graphicx}, and this folder in \\graphicspath.\n\

@@ -18,13 +18,15 @@ pub(crate) enum Block {
 /// Headings, paragraphs, tables and charts. All text is plain, and is escaped for each format.
 pub struct Report {
     pub(crate) title: String,
+    /// What ends each LaTeX caption, since a float is read apart from the report's paragraphs.
+    pub(crate) setting: String,
     pub(crate) blocks: Vec<Block>,
 }
 
 impl Report {
     /// An empty report.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), blocks: Vec::new() }
+        Self { title: title.into(), setting: String::new(), blocks: Vec::new() }
     }
 
     /// Starts a section.

@@ -1,6 +1,6 @@
 //! What a paper's evaluation needs of a campaign: repeats, plans that improve, honest times, parts of a suite, and traces.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
@@ -121,6 +121,31 @@ fn groups_and_solvers_can_be_picked() {
     assert_eq!(desk.expect(0, "cut -d, -f2,5 part/runs.csv | uniq").out, "group,solver\nlinks,soo\n");
     assert_has(&desk.expect(2, "fogcut bench quick -o out --group tigt").err, "did you mean \"tight\"?");
     assert_has(&desk.expect(2, "fogcut report out -o part --only exact").err, "there are soo, min-cut");
+}
+
+#[test]
+fn a_solver_keeps_its_colour_when_others_are_left_out() {
+    let desk = Desk::new();
+    desk.expect(0, "fogcut bench quick -o out --group links --only soo,min-cut");
+    let colours = |solvers: &str| {
+        desk.expect(0, &format!("fogcut report out -o part --only {solvers}"));
+        let lines =
+            desk.expect(0, "grep -o '<polyline[^>]*>' part/profile-gap.svg | grep -o 'stroke=\"#[^\"]*'");
+        BTreeSet::from_iter(lines.out.lines().map(String::from))
+    };
+    let [first, second] = ["soo", "min-cut"].map(colours);
+    assert_ne!(first, second);
+    assert_eq!(&first | &second, colours("soo,min-cut"));
+}
+
+#[test]
+fn each_latex_caption_names_the_suite_and_its_time_limit() {
+    let desk = Desk::new();
+    desk.expect(0, "fogcut bench quick -o out --group links --only soo,min-cut --time-limit 7");
+    for file in ["tables", "figures"] {
+        let captions = desk.expect(0, &format!("grep -F caption{{ out/{file}.tex")).out;
+        captions.lines().for_each(|caption| assert_has(caption, " Suite: quick. Time limit: 7 s.}"));
+    }
 }
 
 #[test]

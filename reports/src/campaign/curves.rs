@@ -35,7 +35,7 @@ fn profile(campaign: &Campaign, chart: Chart, start: f64, value: impl Fn(&Record
         campaign.runs.iter().filter_map(&value).filter(|value| value.is_finite()).fold(start, f64::max);
     let end = OVERRUN * if last_step > 0.0 { last_step } else { 1.0 / OVERRUN };
     let solvers = campaign.solvers();
-    solvers.iter().fold(chart.palette(&solvers), |chart, solver| {
+    solvers.iter().fold(chart.palette(&campaign.palette), |chart, solver| {
         chart.steps(
             solver,
             cumulative(campaign.runs_of(solver, None).filter_map(&value).collect(), start, end),
@@ -96,7 +96,7 @@ pub(super) fn add_convergence(campaign: &Campaign, report: &mut Report) {
         };
         let mut chart =
             Chart::new("time from the start of its process", GAP_AXIS).scales(Scale::Log, Scale::LogFromZero);
-        chart = chart.units(Unit::Time, Unit::Percent).palette(&solvers);
+        chart = chart.units(Unit::Time, Unit::Percent).palette(&campaign.palette);
         for solver in &solvers {
             let runs = Vec::from_iter(campaign.runs_of(solver, Some(group)));
             let gap_by = |time: f64| {
@@ -123,7 +123,10 @@ pub(super) fn add_convergence(campaign: &Campaign, report: &mut Report) {
 pub(super) fn add_sizes(campaign: &Campaign, report: &mut Report) {
     let solvers = campaign.solvers();
     let chart = |label: &str, scale: Scale, unit: Unit| {
-        Chart::new("sites", label).scales(Scale::Log, scale).units(Unit::Count, unit).palette(&solvers)
+        Chart::new("sites", label)
+            .scales(Scale::Log, scale)
+            .units(Unit::Count, unit)
+            .palette(&campaign.palette)
     };
     let (clock, seconds) = campaign.clock();
     let sizes = |group: &str| grouped_by(campaign.runs_in(group), |run| run.sites).len();

@@ -26,6 +26,8 @@ pub struct Campaign {
     runs: Vec<Record>,
     /// Each instance's best objective, from any legal plan.
     best: HashMap<String, f64>,
+    /// Every solver that was read, so that each has one style in the charts, whichever others are left out.
+    palette: Vec<String>,
     /// What is missing, repeated or mixed, in words.
     pub warnings: Vec<String>,
 }
@@ -128,7 +130,9 @@ impl Campaign {
             return Err(Error::new(folders.first().cloned().unwrap_or_default(), "no run has finished yet"));
         }
         let best = judge_together(&mut runs);
-        Ok(Self { runs, best, warnings })
+        let solvers = distinct(runs.iter().map(|run| run.solver.as_str()));
+        let palette = solvers.into_iter().map(String::from).collect();
+        Ok(Self { runs, best, palette, warnings })
     }
 
     /// Leaves out all other groups and solvers than these, where any are named. The best known values stay those of all runs.
@@ -174,16 +178,16 @@ impl Campaign {
             self.runs.iter().map(field).collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join("; ")
         };
         let mut report = Report::new(format!("fogcut benchmark: {}", suites.join(", ")));
+        let time_limits = all(|run| match run.steps {
+            Some(steps) => format!("{} for each step of a trace", show_time(run.time_limit / steps as f64)),
+            None => format!("{} s", run.time_limit),
+        });
+        report.setting = format!(" Suite: {}. Time limit: {time_limits}.", suites.join(", "));
         report.text(format!(
-            "{} on {} of {}. Time limit: {}. Run by fogcut {} on {}.",
+            "{} on {} of {}. Time limit: {time_limits}. Run by fogcut {} on {}.",
             count(self.runs.len(), "run"),
             count(self.instances().len(), "instance"),
             all(|run| format!("{} version {}", run.suite, run.suite_version)),
-            all(|run| match run.steps {
-                Some(steps) =>
-                    format!("{} for each step of a trace", show_time(run.time_limit / steps as f64)),
-                None => format!("{} s", run.time_limit),
-            }),
             all(|run| run.fogcut.clone()),
             all(|run| run.hardware.clone())
         ));

@@ -66,7 +66,9 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     for (number, (group, (label, figure))) in
         (4..).zip([BEST, WORST].into_iter().flat_map(|group| figures.map(|figure| (group, figure))))
     {
-        let chart = Chart::new("devices (M)", label).scales(Scale::Linear, Scale::FromZero).palette(&solvers);
+        let chart = Chart::new("devices (M)", label)
+            .scales(Scale::Linear, Scale::FromZero)
+            .palette(&campaign.palette);
         let chart = solvers.iter().fold(chart, |chart, solver| {
             chart.line(solver, means(by(campaign.runs_of(solver, Some(group)), devices, figure)))
         });
@@ -78,7 +80,7 @@ pub(super) fn add(campaign: &Campaign, report: &mut Report) {
     }
     let against_sites = |label: &str, scale: Scale, unit: Unit| {
         let chart = Chart::new("sites (N), with Bmax and M scaled alike", label).scales(Scale::Log, scale);
-        chart.units(Unit::Count, unit).palette(&solvers)
+        chart.units(Unit::Count, unit).palette(&campaign.palette)
     };
     let mut times = against_sites("own time", Scale::Log, Unit::Time);
     let mut gaps = against_sites(GAP_AXIS, Scale::LogFromZero, Unit::Percent);

@@ -105,7 +105,7 @@ pub(super) fn add_groups(campaign: &Campaign, report: &mut Report) {
     let solvers = campaign.solvers();
     for groups in groups.chunks((MOST_BARS / solvers.len()).max(1)) {
         let mut chart = Chart::bars(groups, GAP_AXIS).scales(Scale::Linear, Scale::LogFromZero);
-        chart = chart.units(Unit::Plain, Unit::Percent).palette(&solvers);
+        chart = chart.units(Unit::Plain, Unit::Percent).palette(&campaign.palette);
         for solver in &solvers {
             let bar = |(index, group): (usize, &&str)| {
                 campaign.gap_point(index as f64, &Vec::from_iter(campaign.runs_of(solver, Some(group))))
