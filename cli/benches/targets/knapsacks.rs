@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Instant;
 
 use fogcut_reports::median;
 use fogcut_solver::Algorithm;
@@ -11,7 +12,7 @@ use fogcut_words::{show_number, show_time};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
-use crate::rivals::FOGCUT;
+use crate::rivals::{FOGCUT, LIMIT};
 use crate::{best_time, heading, over_seeds, row, settings, timed, times};
 
 type Class = Vec<(u64, u64)>;
@@ -120,27 +121,44 @@ fn pisinger_file(family: &str, (count, items): (usize, usize), seed: u64) -> Str
     format!("{count} {}\n{lines}", extremes / 2)
 }
 
-/// The whole of `fogcut knapsack`, and beside it the command that `FOGCUT_BASELINE` names, if any.
+/// The seconds that a new process takes on a knapsack file, and what it prints. One that gives up at the limit prints nothing.
+fn whole_run(program: &str, path: &Path) -> (f64, String) {
+    let mut command = Command::new(program);
+    command.arg("knapsack").arg(path).args(["--time-limit", &LIMIT.to_string()]);
+    let mut printed = String::new();
+    let seconds = best_time(|| {
+        let started = Instant::now();
+        let output = command.output().expect("it starts");
+        let seconds = started.elapsed().as_secs_f64();
+        assert!(output.status.success() || seconds >= LIMIT, "{program} failed: {output:?}");
+        printed = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+        seconds.min(LIMIT)
+    });
+    (seconds, printed)
+}
+
+/// The whole of `fogcut knapsack`, and beside it the rival that `MCKNAP` names, if any. That gets the same arguments, and must
+/// print the optimum and nothing else.
 pub fn new_processes() {
     const SIZES: [(usize, usize); 5] = [(1000, 10), (10_000, 10), (1000, 100), (100, 1000), (300_000, 10)];
-    let baseline = std::env::var("FOGCUT_BASELINE").ok();
+    let rival = std::env::var("MCKNAP").ok();
     let folder = tempfile::tempdir().expect("a scratch folder");
     let path = folder.path().join("knapsack.txt");
-    let time_of = |program: &str| {
-        let mut command = Command::new(program);
-        command.arg("knapsack").arg(&path).args(["--time-limit", "30"]).stdout(Stdio::null());
-        best_time(|| timed(|| assert!(command.status().expect("it starts").success())))
-    };
     let sizes = SIZES.map(|(classes, items)| format!("{classes} × {items}"));
     heading(&[&["Classes × items"][..], &sizes.each_ref().map(String::as_str)].concat());
     for family in ["uncorrelated", "weakly correlated", "subset-sum", "zig-zag", "strongly correlated"] {
         let cell = |size: (usize, usize)| {
             let [seconds, speed_ups] = over_seeds(|seed| {
                 std::fs::write(&path, pisinger_file(family, size, seed)).expect("written");
-                let seconds = time_of(FOGCUT);
-                [seconds, baseline.as_deref().map_or(f64::NAN, time_of) / seconds]
+                let (seconds, answer) = whole_run(FOGCUT, &path);
+                assert!(answer.starts_with("Proven optimal"), "{answer}");
+                let Some(rival) = &rival else { return [seconds, f64::NAN] };
+                let (rival_seconds, optimum) = whole_run(rival, &path);
+                let agrees = answer.contains(&format!("profit {optimum},"));
+                assert!(agrees || rival_seconds == LIMIT, "the rival has {optimum}, against: {answer}");
+                [seconds, rival_seconds / seconds]
             });
-            let speed_up = baseline.as_ref().map(|_| format!(", {}×", show_number(median(&speed_ups), 2)));
+            let speed_up = rival.as_ref().map(|_| format!(", {}×", show_number(median(&speed_ups), 2)));
             show_time(median(&seconds)) + &speed_up.unwrap_or_default()
         };
         let sizes = &SIZES[..SIZES.len() - usize::from(family == "strongly correlated")];
