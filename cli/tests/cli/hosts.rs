@@ -28,9 +28,10 @@ impl Process {
     }
 
     /// Stops it as a service manager would.
+    #[track_caller]
     pub fn stop(mut self) {
         fogcut_system::terminate(&mut self.0).unwrap();
-        self.0.wait().unwrap();
+        eventually(|| self.0.try_wait().unwrap().is_some());
     }
 }
 

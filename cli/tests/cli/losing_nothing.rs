@@ -1,15 +1,18 @@
 //! A deployed bundle loses no message, on real brokers and engines with the listener on.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::hosts::{Hosts, Process, program_sets};
 use crate::{assert_has, eventually};
 
 const COUNT: usize = 500;
+/// While it stalls, all that it has sent is still on the wire to the next node.
 const BURST: &str = "for (let n = 0; n < env.get('COUNT'); n++) {
     node.send({ payload: `${env.get('RUN')}-${n}`, bulk: Buffer.alloc(n === 1 ? Number(env.get('BULK')) : 0, 7) });
 }
-node.warn(`sent ${env.get('RUN')}`);";
+node.warn(`sent ${env.get('RUN')}`);
+const end = Date.now() + Number(env.get('STALL_MS') ?? 0);
+while (Date.now() < end);";
 const SHOW: &str = "const isWhole = msg.bulk.every((byte) => byte === 7);
 return { payload: `GOT ${msg.fogcut_site} ${msg.payload} ${isWhole && msg.bulk.length}` };";
 
@@ -138,6 +141,34 @@ fn the_first_messages_wait_for_the_right_broker_and_a_large_one_blocks_none() {
         let _broker = hosts.broker_with("a", limited);
         assert_arrives(&hosts, "a", "unsent", BULK);
         assert_arrives(&hosts, "a", "misled", 0);
+    }
+}
+
+#[test]
+fn what_is_on_a_sites_wires_when_it_is_stopped_goes_at_its_next_start() {
+    for programs in program_sets() {
+        let hosts = deployed(&programs, "--stay copy");
+        let engine = hosts.engine("a", &format!("COUNT={COUNT} RUN=last BULK=0 STALL_MS=1000"));
+        hosts.wait_for("a.log", "sent last");
+        engine.stop();
+
+        let _cloud = (hosts.broker("cloud"), hosts.engine("cloud", ""));
+        let _site = (hosts.broker("a"), hosts.engine("a", "COUNT=0"));
+        assert_arrives(&hosts, "a", "last", 0);
+    }
+}
+
+#[test]
+fn a_site_whose_wires_are_never_empty_still_stops() {
+    for programs in program_sets() {
+        let hosts = deployed(&programs, "");
+        let mut flow: Vec<Value> = serde_json::from_str(&hosts.desk.read("flows.json")).unwrap();
+        flow.iter_mut().find(|node| node["id"] == "copy").unwrap()["wires"] = json!([["copy"]]);
+        hosts.desk.write("loop.json", json!(flow).to_string());
+        let engine = hosts.engine_with("a", "COUNT=1 RUN=loop BULK=0", "loop.json");
+        hosts.wait_for("a.log", "sent loop");
+        engine.stop();
+        assert_has(&hosts.log("a.log"), "Stopped flows");
     }
 }
 

@@ -14,6 +14,7 @@ const { createRequire } = require("node:module");
  * @property {{getNode: (id: string) => Node | undefined}} nodes
  * @property {Record<"info" | "warn" | "error", (text: string) => void>} log
  * @property {{userDir: string}} settings
+ * @property {() => Promise<void>} stop What a signal to stop calls, before the process exits.
  * @property {{cloneMessage: (msg: Message) => Message, generateId: () => string}} util
  */
 

@@ -6,6 +6,7 @@ const { RED } = require("./engine.js");
 const { Inbox, deliver } = require("./inbox.js");
 const { Live } = require("./live.js");
 const { Outbox } = require("./outbox.js");
+const { Passage } = require("./passage.js");
 
 /**
  * @typedef {import("./engine.js").Message} Message
@@ -76,6 +77,18 @@ class Link {
 }
 
 /**
+ * Node-RED stops all its nodes at once, and drops the messages that are on the wires between them. So a stop first lets those
+ * pass: a message that reaches the outbox is kept.
+ */
+function drainBeforeStopping() {
+  const stop = RED.stop;
+  RED.stop = async () => {
+    await new Promise((resolve) => new Passage().whenPassed(() => resolve(undefined)));
+    await stop();
+  };
+}
+
+/**
  * Node-RED's settings: those in the file that FOGCUT_SETTINGS names, or else cautious ones, with the link added.
  * @param {Ports} ports
  * @param {object} extra
@@ -86,6 +99,7 @@ exports.settings = (ports, extra) => {
   const own = named ? require(path.resolve(named)) : cautious;
   process.env.FOGCUT_DEVICE_HOST ??= "127.0.0.1";
   process.env.FOGCUT_DEVICE_PORT ??= "1883";
+  drainBeforeStopping();
   return {
     ...own,
     ...extra,
