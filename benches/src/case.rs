@@ -162,7 +162,7 @@ fn read_steps(path: &Path, problem: &ProblemFile) -> Result<Vec<TraceStep>> {
 
 /// An error in a trace may suggest a flag of `replay`, which a campaign does not have.
 fn without_flags(mut error: Error) -> Error {
-    if error.message.contains("--") {
+    if error.message.split(' ').any(|word| word.starts_with("--")) {
         error.message += ". A suite's trace takes no flags, so mend the file";
     }
     error

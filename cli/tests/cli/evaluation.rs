@@ -222,6 +222,10 @@ fn a_suite_s_new_keys_are_checked() {
     let error = desk.expect(2, "fogcut bench suite.toml -o out").err;
     assert_has(&error, "week.csv:3");
     assert_has(&error, "A suite's trace takes no flags, so mend the file");
+    desk.write("week.csv", "time,north,south,east\n1,1,1,1\n2,1,--,1\n");
+    let error = desk.expect(2, "fogcut bench suite.toml -o out").err;
+    assert_has(&error, "\"--\" is not a number");
+    assert!(!error.contains("takes no flags"), "{error}");
     desk.write("suite.toml", format!("repeats = 0\n{ONE_INSTANCE}"));
     assert_has(&desk.expect(2, "fogcut bench suite.toml -o out").err, "suite.toml:1");
 }
