@@ -130,8 +130,7 @@ impl Campaign {
             return Err(Error::new(folders.first().cloned().unwrap_or_default(), "no run has finished yet"));
         }
         let best = judge_together(&mut runs);
-        let solvers = distinct(runs.iter().map(|run| run.solver.as_str()));
-        let palette = solvers.into_iter().map(String::from).collect();
+        let palette = solvers_of(&runs).into_iter().map(String::from).collect();
         Ok(Self { runs, best, palette, warnings })
     }
 
@@ -213,7 +212,7 @@ impl Campaign {
     }
 
     fn solvers(&self) -> Vec<&str> {
-        distinct(self.runs.iter().map(|run| run.solver.as_str()))
+        solvers_of(&self.runs)
     }
 
     fn instances(&self) -> Vec<&str> {
@@ -237,4 +236,9 @@ impl Campaign {
     fn runs_in<'a>(&'a self, group: &'a str) -> impl Iterator<Item = &'a Record> {
         self.runs.iter().filter(move |run| run.group == group)
     }
+}
+
+/// In the order of their first runs.
+fn solvers_of(runs: &[Record]) -> Vec<&str> {
+    distinct(runs.iter().map(|run| run.solver.as_str()))
 }
